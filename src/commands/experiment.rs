@@ -3,6 +3,7 @@ use crate::terminal::{self, fail, wrap};
 use crate::views;
 use kriterion_core::money::{count, number};
 use kriterion_core::vocabulary::parse_word;
+use kriterion_engine::driver::Budget;
 use kriterion_engine::store::Condition;
 use kriterion_lab::experiment::{Experiment, Plan, Runner, Sitting, Summary};
 use serde_json::json;
@@ -72,7 +73,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return Ok(());
     }
 
-    let _registered = experiment.register(&args.runs_dir)?;
+    // A process cannot see what another is spending, so one with a budget works alone.
+    let shares = models.budget == Budget::default();
+    let _registered = if shares { experiment.join(&args.runs_dir)? } else { experiment.register(&args.runs_dir)? };
     let (mut pool, cancel) = (models.pool(), interruptible());
     let mut runner = Runner { runs_dir: &args.runs_dir, pool: &mut pool, prices: &models.prices, cancel: &cancel };
     let summary = sitting.run(&mut runner, models.budget, &mut sitting_progress(planned))?;

@@ -5,9 +5,11 @@ use super::models::{Models, spec};
 use super::progress::bar;
 use crate::terminal::{self, one_line};
 use indicatif::{HumanDuration, ProgressBar};
+use kriterion_core::money::count;
 use kriterion_engine::driver::Event;
 use kriterion_engine::store::Condition;
 use kriterion_lab::experiment::{Plan, Step};
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 impl ModelArgs {
@@ -37,19 +39,32 @@ impl ModelArgs {
     }
 }
 
-/// A line for each finished run, with the time left, and a bar for the run under way where there is a terminal.
+/// A line for each finished run, with the time left, and a bar for the runs under way where there is a terminal.
 pub fn sitting_progress(planned: usize) -> impl FnMut(Step<'_>) {
-    let (started, mut calls) = (Instant::now(), ProgressBar::hidden());
+    let (started, mut calls, mut open) = (Instant::now(), ProgressBar::hidden(), BTreeSet::new());
     move |step| match step {
-        Step::Starting(job) => calls.set_message(one_line(&job.run_id)),
+        Step::Starting(job) => {
+            if open.is_empty() {
+                calls = bar(0, "{spinner} {pos}/{len} calls  {wide_msg}");
+            }
+            open.insert(job.run_id.clone());
+            calls.set_message(under_way(&open));
+        }
         Step::Call(Event::Started { done, expected }) => {
-            let template = "{spinner} {pos}/{len} calls  {wide_msg}";
-            calls = bar(expected as u64, template).with_position(done as u64).with_message(calls.message());
+            calls.inc_length(expected as u64);
+            calls.inc(done as u64);
         }
         Step::Call(Event::Answered(entry)) => calls.inc(u64::from(entry.call.attempt == 1)),
         Step::Call(Event::Asking(_)) => {}
+        Step::Waiting(runs) => {
+            terminal::note(format_args!("Waiting for {} that another process is making.", count(runs as f64, "run")));
+        }
         Step::Ended { job, ended, number, left } => {
-            calls.finish_and_clear();
+            open.remove(&job.run_id);
+            calls.set_message(under_way(&open));
+            if open.is_empty() {
+                calls.finish_and_clear();
+            }
             let mut result = match (&ended.failure, ended.action) {
                 (None, Some(action)) => action.to_string(),
                 (failure, _) => format!("failed ({})", failure.as_ref().map_or("", |failure| &failure.kind)),
@@ -63,7 +78,12 @@ pub fn sitting_progress(planned: usize) -> impl FnMut(Step<'_>) {
             if left > 0.0 {
                 result += &format!("; about {} left", HumanDuration(started.elapsed().mul_f64(left)));
             }
-            terminal::note(format_args!("[{number}/{planned}] {}: {result}", job.run_id));
+            calls.suspend(|| terminal::note(format_args!("[{number}/{planned}] {}: {result}", job.run_id)));
         }
     }
+}
+
+fn under_way(runs: &BTreeSet<String>) -> String {
+    let others = if runs.len() > 1 { format!(" and {} more", runs.len() - 1) } else { String::new() };
+    one_line(format_args!("{}{others}", runs.first().map_or("", String::as_str)))
 }

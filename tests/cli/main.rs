@@ -7,6 +7,7 @@ mod evals;
 mod experiment;
 mod extract;
 mod guides;
+mod in_flight;
 mod ledger;
 mod life;
 mod pages;

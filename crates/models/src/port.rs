@@ -19,7 +19,30 @@ pub trait Model {
     /// still handed over. `Ok` means that every request was answered.
     fn complete(&mut self, batch: &[Request], cancel: &Cancel, done: &mut dyn FnMut(usize, Reply))
     -> Result<(), Fault>;
+
+    /// Readies a batch as calls that can be made one by one, so that those of many batches can be in flight together.
+    /// `None` from a back end that works only in whole batches.
+    fn detach(&mut self, _batch: &[Request]) -> Result<Option<Detached>, Fault> {
+        Ok(None)
+    }
 }
+
+/// A batch of which nothing has been sent.
+pub struct Detached {
+    /// The most calls that may be in flight at once, over all batches.
+    pub limit: usize,
+    /// In step with the batch.
+    pub calls: Vec<DetachedCall>,
+}
+
+pub struct DetachedCall {
+    /// It fills the server's cache, so the others of its batch should wait for it.
+    pub ahead: bool,
+    pub send: Sender,
+}
+
+/// Makes a call, on any thread. It gives up retrying once its argument says so.
+pub type Sender = Box<dyn FnOnce(&dyn Fn() -> bool) -> Result<Reply, Fault> + Send>;
 
 /// One call, with its whole context.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -139,7 +162,7 @@ impl Fault {
         Self { hint: Some(hint.into()), ..self }
     }
 
-    pub(crate) fn cancelled() -> Self {
+    pub fn cancelled() -> Self {
         Self::new(FaultKind::Cancelled, "the calls were cancelled")
     }
 }

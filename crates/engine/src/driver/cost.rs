@@ -62,23 +62,50 @@ impl Prices {
 impl Budget {
     /// How many of the calls, in order, are sure to fit even if each writes all that it may.
     pub fn affords(&self, spent: &store::Usage, price: Option<Price>, sizes: &[PromptSize]) -> usize {
-        let price = price.unwrap_or_default();
-        let dearest_input = price.input.max(price.cache_write.unwrap_or(0.0));
-        // Calls that came back without counts leave the spending unknown, and so nothing is sure to fit.
-        let mut usd = spent.cost_usd.unwrap_or(f64::INFINITY);
-        let mut tokens = if spent.calls_without_counts > 0 {
-            u64::MAX
-        } else {
-            spent.input_tokens.saturating_add(spent.output_tokens)
-        };
+        let mut total = Charge::of(spent);
         let fits = |size: &&PromptSize| {
-            // A prompt's size may be an estimate, and a server adds the schema to it.
-            let prompt = size.prompt_tokens * 3 / 2;
-            tokens = tokens.saturating_add(prompt + size.reply_tokens);
-            usd += (prompt as f64 * dearest_input + size.reply_tokens as f64 * price.output) / 1e6;
-            self.usd.is_none_or(|most| usd <= most) && self.tokens.is_none_or(|most| tokens <= most)
+            total = total + Charge::at_most(price, **size);
+            self.covers(total)
         };
         sizes.iter().take_while(fits).count()
+    }
+
+    pub(super) fn covers(&self, charge: Charge) -> bool {
+        self.usd.is_none_or(|most| charge.usd <= most) && self.tokens.is_none_or(|most| charge.tokens <= most)
+    }
+}
+
+/// What counts against a budget.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Charge {
+    usd: f64,
+    tokens: u64,
+}
+
+impl Charge {
+    /// Calls that came back without counts leave the spending unknown, and so nothing more is sure to fit.
+    pub fn of(spent: &store::Usage) -> Self {
+        let counted = spent.input_tokens.saturating_add(spent.output_tokens);
+        let tokens = if spent.calls_without_counts > 0 { u64::MAX } else { counted };
+        Self { usd: spent.cost_usd.unwrap_or(f64::INFINITY), tokens }
+    }
+
+    /// For a call that writes all that it may.
+    pub fn at_most(price: Option<Price>, size: PromptSize) -> Self {
+        let price = price.unwrap_or_default();
+        let dearest_input = price.input.max(price.cache_write.unwrap_or(0.0));
+        // A prompt's size may be an estimate, and a server adds the schema to it.
+        let prompt = size.prompt_tokens * 3 / 2;
+        let usd = (prompt as f64 * dearest_input + size.reply_tokens as f64 * price.output) / 1e6;
+        Self { usd, tokens: prompt + size.reply_tokens }
+    }
+}
+
+impl std::ops::Add for Charge {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { usd: self.usd + other.usd, tokens: self.tokens.saturating_add(other.tokens) }
     }
 }
 

@@ -2,10 +2,14 @@
 
 mod cost;
 mod freeze;
+mod group;
+mod lane;
 mod pool;
+mod round;
 
 pub use cost::{Budget, Estimate, Price, Prices, estimate, rehearse};
 pub use freeze::differences;
+pub use group::Group;
 pub use pool::Pool;
 
 use crate::protocol::{Call, Outcome, Progress, Protocol, Replies};
@@ -13,9 +17,10 @@ use crate::store::{
     CallId, Failure, Lock, Manifest, Run, RunFolder, Status, TapeEntry, TapeWriter, Usage, files, tape_key,
 };
 use crate::{Error, Result};
+use cost::Charge;
 use jiff::Timestamp;
 use kriterion_core::fingerprint::fingerprint;
-use kriterion_models::{Cancel, Fault, FaultKind, Reply, Request};
+use kriterion_models::{Cancel, Fault, FaultKind, PromptSize, Reply, Request};
 use serde_json::json;
 
 /// A run that is frozen on disk and locked, and has not yet needed a model.
@@ -26,6 +31,8 @@ pub struct Driver {
     manifest: Manifest,
     writer: TapeWriter,
     tape: Vec<TapeEntry>,
+    /// The most that the whole run would use with no retries. `None` until its models are opened.
+    foreseen: Option<Charge>,
 }
 
 /// Where replies come from.
@@ -60,7 +67,17 @@ impl Driver {
     /// Never overwrites a run. With `resume`, goes on with an unfinished one whose inputs are unchanged.
     /// `pages` are the report's templates, whose hashes go in the manifest.
     pub fn start(protocol: Protocol, folder: RunFolder, resume: bool, pages: &[(&str, &str)]) -> Result<Self> {
-        let lock = folder.lock()?;
+        Self::start_locked(folder.lock()?, protocol, folder, resume, pages)
+    }
+
+    /// As [`Self::start`], for a caller that holds the folder's lock.
+    pub fn start_locked(
+        lock: Lock,
+        protocol: Protocol,
+        folder: RunFolder,
+        resume: bool,
+        pages: &[(&str, &str)],
+    ) -> Result<Self> {
         let mut manifest = freeze::manifest(&protocol, folder.id(), pages, Timestamp::now());
         if folder.exists() {
             let stored = folder.manifest()?;
@@ -80,12 +97,16 @@ impl Driver {
         }
         freeze::write(&protocol, &folder, &lock, &manifest)?;
         let (writer, tape) = TapeWriter::open(&folder.path().join(files::TAPE))?;
-        Ok(Self { protocol, folder, lock, manifest, writer, tape })
+        Ok(Self { protocol, folder, lock, manifest, writer, tape, foreseen: None })
     }
 
     /// Runs to the end. After an error the manifest says `failed`, and every reply received is on the tape.
     pub fn finish(mut self, mut source: Source<'_, '_>, cancel: &Cancel, on: &mut dyn FnMut(Event<'_>)) -> Result<Run> {
-        let result = self.ask_all(&mut source, cancel, on).and_then(|outcome| self.record(*outcome));
+        let result = self.ask_all(&mut source, cancel, on);
+        self.close(result)
+    }
+
+    fn close(mut self, result: Result<(), Stop>) -> Result<Run> {
         let manifest = &mut self.manifest;
         manifest.status = if result.is_ok() { Status::Complete } else { Status::Failed };
         manifest.failure =
@@ -110,26 +131,42 @@ impl Driver {
         source: &mut Source<'_, '_>,
         cancel: &Cancel,
         on: &mut dyn FnMut(Event<'_>),
-    ) -> Result<Box<Outcome>, Stop> {
-        let plan = rehearse(&self.protocol);
-        let mut prepared = false;
-        loop {
-            let replies: Replies = self.tape.iter().map(|entry| (entry.call.clone(), entry.reply.clone())).collect();
-            let wave = match self.protocol.advance(&replies) {
-                Progress::Done(outcome) => return Ok(outcome),
-                Progress::Wave(wave) => wave,
-            };
-            if !std::mem::replace(&mut prepared, true) {
-                self.prepare(source, plan.iter().map(|(call, _)| call))?;
-                on(Event::Started { done: self.tape.len(), expected: plan.len() });
-            }
-            // One model at a time. The rest of the wave comes round again.
-            let calls: Vec<&Call> = wave.iter().filter(|call| call.model == wave[0].model).collect();
+    ) -> Result<(), Stop> {
+        while let Some(calls) = self.next_calls(source, on)? {
             match source {
                 Source::Replay(tape) => self.replay(&calls, tape, on)?,
                 Source::Live { pool, prices, budget } => self.call(&calls, pool, prices, budget, cancel, on)?,
             }
         }
+        Ok(())
+    }
+
+    /// What to ask next, all of one model. `None` once the result is recorded.
+    fn next_calls(
+        &mut self,
+        source: &mut Source<'_, '_>,
+        on: &mut dyn FnMut(Event<'_>),
+    ) -> Result<Option<Vec<Call>>, Stop> {
+        let replies: Replies = self.tape.iter().map(|entry| (entry.call.clone(), entry.reply.clone())).collect();
+        let mut wave = match self.protocol.advance(&replies) {
+            Progress::Done(outcome) => return self.record(*outcome).map(|()| None),
+            Progress::Wave(wave) => wave,
+        };
+        if self.foreseen.is_none() {
+            let plan = rehearse(&self.protocol);
+            self.prepare(source, plan.iter().map(|(call, _)| call))?;
+            let charges = plan.iter().map(|(call, usage)| {
+                let price = if let Source::Live { prices, .. } = source { prices.of(&call.model) } else { None };
+                let (prompt_tokens, reply_tokens) = (usage.input_tokens, call.request.max_tokens.into());
+                Charge::at_most(price, PromptSize { prompt_tokens, reply_tokens, window: None })
+            });
+            self.foreseen = Some(charges.fold(Charge::default(), |sum, charge| sum + charge));
+            on(Event::Started { done: self.tape.len(), expected: plan.len() });
+        }
+        // One model at a time. The rest of the wave comes round again.
+        let model = wave[0].model.clone();
+        wave.retain(|call| call.model == model);
+        Ok(Some(wave))
     }
 
     /// Opens each model, and refuses a run that could not finish before anything is spent on it.
@@ -173,7 +210,7 @@ impl Driver {
 
     fn call(
         &mut self,
-        calls: &[&Call],
+        calls: &[Call],
         pool: &mut Pool<'_>,
         prices: &Prices,
         budget: &Budget,
@@ -188,8 +225,7 @@ impl Driver {
             affordable = budget.affords(&Usage::of(&self.tape), prices.of(spec), &sizes);
         }
         if affordable == 0 {
-            let message = format!("stopped after {} calls, because the next could exceed the budget", self.tape.len());
-            return Err(Stop::new("budget", message, "raise the budget"));
+            return Err(self.out_of_budget());
         }
         let calls = &calls[..affordable];
         on(Event::Asking(&calls.iter().map(|call| call.id.clone()).collect::<Vec<_>>()));
@@ -197,7 +233,7 @@ impl Driver {
         let mut stored = Ok(());
         let answered = model.complete(&batch, cancel, &mut |index, reply| {
             let cost = prices.cost(spec, reply.usage);
-            if let Err(error) = self.keep(calls[index], reply, cost, on) {
+            if let Err(error) = self.keep(&calls[index], reply, cost, on) {
                 // Replies that cannot be kept would be paid for twice.
                 cancel.set();
                 stored = Err(error);
@@ -207,7 +243,12 @@ impl Driver {
         Ok(answered?)
     }
 
-    fn replay(&mut self, calls: &[&Call], tape: &[TapeEntry], on: &mut dyn FnMut(Event<'_>)) -> Result<(), Stop> {
+    fn out_of_budget(&self) -> Stop {
+        let message = format!("stopped after {} calls, because the next could exceed the budget", self.tape.len());
+        Stop::new("budget", message, "raise the budget")
+    }
+
+    fn replay(&mut self, calls: &[Call], tape: &[TapeEntry], on: &mut dyn FnMut(Event<'_>)) -> Result<(), Stop> {
         for call in calls {
             let key = tape_key(&call.model, &call.request, call.id.attempt);
             let Some(entry) = tape.iter().find(|entry| entry.key == key) else {

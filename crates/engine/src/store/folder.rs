@@ -76,15 +76,32 @@ impl RunFolder {
 
     /// Creates the folder if need be. Refuses at once if another process holds the lock.
     pub fn lock(&self) -> Result<Lock> {
+        self.try_lock()?.ok_or_else(|| self.busy())
+    }
+
+    /// `None` if the lock is held already.
+    pub fn try_lock(&self) -> Result<Option<Lock>> {
+        self.lock_by(std::fs::File::try_lock)
+    }
+
+    /// A lock that others may share, and that keeps out only [`Self::lock`].
+    pub fn try_share(&self) -> Result<Option<Lock>> {
+        self.lock_by(std::fs::File::try_lock_shared)
+    }
+
+    /// The error for a lock that is held already.
+    pub fn busy(&self) -> Error {
+        let message = format!("another process is writing the run {}", self.path.display());
+        Error::new(message, "wait for it to end, or choose another --run-id")
+    }
+
+    fn lock_by(&self, take: fn(&std::fs::File) -> Result<(), std::fs::TryLockError>) -> Result<Option<Lock>> {
         fs_err::create_dir_all(&self.path)?;
-        let file = fs_err::OpenOptions::new().create(true).append(true).open(self.path.join(LOCK_FILE))?;
-        match file.file().try_lock() {
-            Ok(()) => Ok(Lock { _file: file }),
+        let file = fs_err::OpenOptions::new().create(true).read(true).append(true).open(self.path.join(LOCK_FILE))?;
+        match take(file.file()) {
+            Ok(()) => Ok(Some(Lock { _file: file })),
             Err(std::fs::TryLockError::Error(error)) => Err(error.into()),
-            Err(std::fs::TryLockError::WouldBlock) => Err(Error::new(
-                format!("another process is writing the run {}", self.path.display()),
-                "wait for it to end, or choose another --run-id",
-            )),
+            Err(std::fs::TryLockError::WouldBlock) => Ok(None),
         }
     }
 

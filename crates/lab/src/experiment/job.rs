@@ -54,45 +54,74 @@ const NO_DONOR: &str = "no_donor";
 /// failure; an error means that its folder cannot be used.
 pub fn execute(job: &Job, runner: &mut Runner<'_, '_>, budget: Budget, on: &mut dyn FnMut(Event<'_>)) -> Result<Ended> {
     let folder = RunFolder::named(runner.runs_dir, &job.run_id)?;
-    let mut hint = None;
-    if !job.stored(&folder)?.is_some_and(|manifest| manifest.is_final()) {
-        let foreign = match &job.donor {
-            None => Vec::new(),
-            Some(donor) => match borrow(donor, &folder, runner, budget)? {
-                Some(points) => points,
-                None => return Ok(Ended::without_donor(job, donor)),
-            },
-        };
-        let driver = Driver::start(job.protocol(foreign)?, folder.clone(), true, &kriterion_web::templates())?;
-        job.expected.iter().try_for_each(|expected| expected.store(&folder))?;
-        let source = Source::Live { pool: &mut *runner.pool, prices: runner.prices, budget };
-        if let Err(error) = driver.finish(source, runner.cancel, on) {
-            if folder.manifest()?.failure.is_none() {
-                return Err(error);
-            }
-            hint = error.hint;
-        }
-        kriterion_web::write_report(&folder)?;
-        crate::evals::export(&folder)?;
+    if job.stored(&folder)?.is_some_and(|manifest| manifest.is_final()) {
+        return Ok(Ended::of(&Run::load(&folder)?));
     }
-    Ok(Ended { hint, ..Ended::of(&Run::load(&folder)?) })
+    if let Some(donor) = &job.donor
+        && !folder.path().join(files::FOREIGN_CHALLENGES).exists()
+        && donor.stored(&RunFolder::named(runner.runs_dir, &donor.run_id)?)?.is_none()
+    {
+        execute(donor, runner, budget, &mut |_| {})?;
+    }
+    match open(job, runner.runs_dir)? {
+        Opening::Ended(ended) => Ok(*ended),
+        Opening::Busy(folder) => Err(folder.busy()),
+        Opening::Ready(driver) => {
+            let source = Source::Live { pool: &mut *runner.pool, prices: runner.prices, budget };
+            close(&folder, driver.finish(source, runner.cancel, on))
+        }
+    }
+}
+
+pub(super) enum Opening {
+    Ready(Box<Driver>),
+    Ended(Box<Ended>),
+    /// The run, or its donor, is being made at this moment.
+    Busy(RunFolder),
+}
+
+/// All that comes before a job's first call.
+pub(super) fn open(job: &Job, runs_dir: &Path) -> Result<Opening> {
+    let folder = RunFolder::named(runs_dir, &job.run_id)?;
+    let Some(lock) = folder.try_lock()? else { return Ok(Opening::Busy(folder)) };
+    if job.stored(&folder)?.is_some_and(|manifest| manifest.is_final()) {
+        return Ok(Opening::Ended(Ended::of(&Run::load(&folder)?).into()));
+    }
+    let mut foreign = folder.read(files::FOREIGN_CHALLENGES)?;
+    if let Some(donor) = job.donor.as_ref().filter(|_| foreign.is_none()) {
+        let lender = RunFolder::named(runs_dir, &donor.run_id)?;
+        if !donor.stored(&lender)?.is_some_and(|manifest| manifest.is_final()) && lender.try_lock()?.is_none() {
+            return Ok(Opening::Busy(lender));
+        }
+        foreign = lent(&lender)?;
+        if foreign.is_none() {
+            return Ok(Opening::Ended(Ended::without_donor(job, donor).into()));
+        }
+    }
+    let protocol = job.protocol(foreign.unwrap_or_default())?;
+    let driver = Driver::start_locked(lock, protocol, folder.clone(), true, &kriterion_web::templates())?;
+    job.expected.iter().try_for_each(|expected| expected.store(&folder))?;
+    Ok(Opening::Ready(driver.into()))
+}
+
+/// All that comes after its last.
+pub(super) fn close(folder: &RunFolder, result: Result<Run>) -> Result<Ended> {
+    let ended = match result {
+        Ok(run) => Ended::of(&run),
+        Err(error) if folder.manifest()?.failure.is_none() => return Err(error),
+        Err(error) => Ended { hint: error.hint, ..Ended::of(&Run::load(folder)?) },
+    };
+    kriterion_web::write_report(folder)?;
+    crate::evals::export(folder)?;
+    Ok(ended)
 }
 
 /// All that the donor's seats read before they revised, so that the control reads as much.
-fn borrow(
-    donor: &Job,
-    borrower: &RunFolder,
-    runner: &mut Runner<'_, '_>,
-    budget: Budget,
-) -> Result<Option<Vec<Challenge>>> {
-    if let Some(points) = borrower.read(files::FOREIGN_CHALLENGES)? {
-        return Ok(Some(points));
+fn lent(donor: &RunFolder) -> Result<Option<Vec<Challenge>>> {
+    if !donor.exists() {
+        return Ok(None);
     }
-    let folder = RunFolder::named(runner.runs_dir, &donor.run_id)?;
-    if donor.stored(&folder)?.is_none() {
-        execute(donor, runner, budget, &mut |_| {})?;
-    }
-    let record = Run::load(&folder)?.deliberation;
+    let record = Run::load(donor)?.deliberation;
     Ok(record.challenges.map(|challenges| challenges.into_iter().chain(record.pooled.into_iter().flatten()).collect()))
 }
 

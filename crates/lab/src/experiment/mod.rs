@@ -3,6 +3,7 @@
 
 mod job;
 mod plan;
+mod queue;
 mod record;
 mod sitting;
 
@@ -24,6 +25,8 @@ use kriterion_engine::{Error, Result};
 use plan::{repeats, slug};
 
 pub const MAX_RUNS: usize = 1_000_000;
+/// The most runs whose calls go to a model as one batch.
+const MOST_TOGETHER: usize = 9;
 
 /// A plan with its cases loaded and checked. It needs no file from here on.
 pub struct Experiment {
@@ -119,6 +122,13 @@ impl Experiment {
             let all = (0..design.cases.len()).flat_map(move |case| of_case(model, case));
             all.filter(move |cell| !waits(cell)).chain(of_case(model, 0).filter(waits))
         })
+    }
+
+    /// Whether two runs may share batches. A seed's conditions stay together, since they make many of the same calls.
+    fn are_together(&self, a: Cell, b: Cell) -> bool {
+        let seeds = (MOST_TOGETHER / self.design.conditions.len()).max(1);
+        let part = |cell: Cell| self.design.seeds.iter().position(|seed| *seed == cell.seed).map(|at| at / seeds);
+        (a.model, a.case, a.perturbation) == (b.model, b.case, b.perturbation) && part(a) == part(b)
     }
 
     fn run_id(&self, cell: Cell) -> String {

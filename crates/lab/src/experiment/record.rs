@@ -108,4 +108,22 @@ impl Experiment {
         folder.write_once(&lock, FILE, &record)?;
         Ok((record, lock))
     }
+
+    /// As [`Self::register`], but other processes may join too, and take the runs that this one has not.
+    pub fn join(&self, runs_dir: &Path) -> Result<(Record, Lock)> {
+        let folder = Record::folder(runs_dir, &self.design.name)?;
+        // A process that started at the same moment holds the sole right while it stores the record.
+        for _ in 0..30 {
+            if !folder.path().join(FILE).is_file() {
+                if let Some(lock) = folder.try_lock()? {
+                    folder.write_once(&lock, FILE, &self.record(runs_dir)?)?;
+                    continue;
+                }
+            } else if let Some(lock) = folder.try_share()? {
+                return Ok((self.record(runs_dir)?, lock));
+            }
+            std::thread::sleep(std::time::Duration::from_millis(100));
+        }
+        Err(Error { hint: None, ..folder.busy() })
+    }
 }

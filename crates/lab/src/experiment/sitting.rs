@@ -1,12 +1,16 @@
 //! One go at the runs that an experiment still lacks.
 
-use super::{Cell, Ended, Experiment, Job, Runner, execute};
-use kriterion_engine::driver::{Budget, Estimate, Event, Prices, estimate};
+use super::job::{Opening, close, open};
+use super::queue::{Queue, Task};
+use super::{Cell, Ended, Experiment, Job, Runner};
+use kriterion_engine::driver::{Budget, Estimate, Event, Group, Prices, estimate};
 use kriterion_engine::store::{Run, RunFolder, Usage, files};
 use kriterion_engine::{Error, Result};
+use kriterion_models::Fault;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Duration;
 
 /// This many passing faults in a row are taken to be one that will not pass.
 const PATIENCE: usize = 3;
@@ -17,6 +21,8 @@ pub struct Sitting<'a> {
     pending: Vec<(Cell, Usage)>,
     /// Of the weights that stored runs were made with, by spec.
     digests: BTreeMap<String, String>,
+    /// Passing faults in a row.
+    faults: usize,
     summary: Summary,
 }
 
@@ -32,9 +38,12 @@ pub struct Summary {
     pub stopped: Option<Error>,
 }
 
+/// Several runs may be under way at once.
 pub enum Step<'a> {
     Starting(&'a Job),
     Call(Event<'a>),
+    /// Another process is making the only runs that are left.
+    Waiting(usize),
     /// `left` is the rehearsed work still to do, over that done in this sitting. Times the time so far, it is the
     /// time left.
     Ended {
@@ -49,7 +58,7 @@ impl<'a> Sitting<'a> {
     /// Reads what is stored, and refuses any run of the wrong shape. It writes nothing and opens no model.
     pub fn survey(experiment: &'a Experiment, runs_dir: &Path) -> Result<Self> {
         let summary = Summary { planned: 0, complete: 0, failed: Vec::new(), usage: Usage::of([]), stopped: None };
-        let mut sitting = Self { experiment, pending: Vec::new(), digests: BTreeMap::new(), summary };
+        let mut sitting = Self { experiment, pending: Vec::new(), digests: BTreeMap::new(), faults: 0, summary };
         for cell in experiment.cells() {
             sitting.summary.planned += 1;
             let folder = RunFolder::named(runs_dir, &experiment.run_id(cell))?;
@@ -100,27 +109,97 @@ impl<'a> Sitting<'a> {
             let case = &self.experiment.cases[cell.case];
             (case.charters.len(), case.injection.evidence.len())
         };
-        let calls: Vec<usize> = self.rehearsals(runner.prices, shape)?.iter().map(|one| one.calls).collect();
-        let (all, mut done, mut faults) = (calls.iter().sum::<usize>(), 0, 0);
-        for ((cell, before), calls) in std::mem::take(&mut self.pending).into_iter().zip(calls) {
-            let job = self.experiment.job(cell);
-            self.check_weights(&job, runner)?;
-            on(Step::Starting(&job));
-            let allowance = allowance(budget, &self.summary.usage, &before);
-            let ended = execute(&job, runner, allowance, &mut |event| on(Step::Call(event)))?;
-            add(&mut self.summary.usage, &ended.usage, &before);
-            done += calls;
-            let number = self.summary.complete + self.summary.failed.len() + 1;
-            on(Step::Ended { job: &job, ended: &ended, number, left: (all - done) as f64 / done as f64 });
-            faults = if ended.may_stop_all() { faults + 1 } else { 0 };
-            let stop = ended.failure.as_ref().filter(|_| ended.stops_all() || faults == PATIENCE);
-            self.summary.stopped = stop.map(|stop| Error { message: stop.message.clone(), hint: ended.hint.clone() });
-            self.summary.count(ended);
+        let calls = self.rehearsals(runner.prices, shape)?.into_iter().map(|one| one.calls);
+        let tasks = std::mem::take(&mut self.pending).into_iter().zip(calls);
+        let mut queue = Queue::new(tasks.map(|((cell, before), calls)| Task { cell, before, calls }).collect());
+        let mut group = Group::new(runner.prices, budget, &self.summary.usage);
+        let result = self.work(&mut queue, &mut group, runner, on);
+        // Replies in flight are paid for, so they are kept whatever stopped the work.
+        group.halt();
+        while !group.is_empty() {
+            group.dispatch(runner.pool, runner.cancel, &mut |_| {});
+            let settled = self.settle(&mut queue, &mut group, runner.runs_dir, on);
+            if let (Ok(()), Err(error)) = (&result, settled) {
+                self.summary.stopped.get_or_insert(error);
+            }
+            group.wait(runner.pool, runner.cancel, &mut |event| on(Step::Call(event)));
+        }
+        result.map(|()| self.summary)
+    }
+
+    fn work(
+        &mut self,
+        queue: &mut Queue,
+        group: &mut Group<'_, (Task, Job)>,
+        runner: &mut Runner<'_, '_>,
+        on: &mut dyn FnMut(Step<'_>),
+    ) -> Result<()> {
+        let mut waiting = false;
+        loop {
+            group.dispatch(runner.pool, runner.cancel, &mut |event| on(Step::Call(event)));
+            self.settle(queue, group, runner.runs_dir, on)?;
             if self.summary.stopped.is_some() {
-                break;
+                return Ok(());
+            }
+            let fits = |task: &Task| group.has_room(|(open, _)| self.experiment.are_together(open.cell, task.cell));
+            if !runner.cancel.is_set()
+                && let Some(task) = queue.next_if(fits)
+            {
+                let job = self.experiment.job(task.cell);
+                self.check_weights(&job, runner)?;
+                match open(&job, runner.runs_dir)? {
+                    Opening::Busy(_) => queue.put_off(task),
+                    Opening::Ended(ended) => self.count(&task, &job, *ended, queue.finish(&task, group.answered()), on),
+                    Opening::Ready(driver) => {
+                        on(Step::Starting(&job));
+                        group.add((task, job), *driver);
+                    }
+                }
+            } else if !group.is_empty() {
+                group.wait(runner.pool, runner.cancel, &mut |event| on(Step::Call(event)));
+            } else if queue.is_empty() {
+                return Ok(());
+            } else if runner.cancel.is_set() {
+                self.summary.stopped = Some(Fault::cancelled().into());
+            } else {
+                if !std::mem::replace(&mut waiting, true) {
+                    on(Step::Waiting(queue.len()));
+                }
+                std::thread::sleep(Duration::from_millis(500));
+                queue.recall();
             }
         }
-        Ok(self.summary)
+    }
+
+    /// Reports and counts the runs that have ended.
+    fn settle(
+        &mut self,
+        queue: &mut Queue,
+        group: &mut Group<'_, (Task, Job)>,
+        runs_dir: &Path,
+        on: &mut dyn FnMut(Step<'_>),
+    ) -> Result<()> {
+        while let Some(((task, job), result)) = group.take_ended() {
+            let ended = close(&RunFolder::named(runs_dir, &job.run_id)?, result)?;
+            self.count(&task, &job, ended, queue.finish(&task, group.answered()), on);
+            queue.recall();
+        }
+        Ok(())
+    }
+
+    fn count(&mut self, task: &Task, job: &Job, ended: Ended, left: f64, on: &mut dyn FnMut(Step<'_>)) {
+        add(&mut self.summary.usage, &ended.usage, &task.before);
+        // A run that was cut short by another's fault is still to do, and has not failed.
+        if self.summary.stopped.is_some() && ended.stops_all() {
+            return;
+        }
+        let number = self.summary.complete + self.summary.failed.len() + 1;
+        on(Step::Ended { job, ended: &ended, number, left });
+        self.faults = if ended.may_stop_all() { self.faults + 1 } else { 0 };
+        if let Some(stop) = ended.failure.as_ref().filter(|_| ended.stops_all() || self.faults == PATIENCE) {
+            self.summary.stopped.get_or_insert(Error { message: stop.message.clone(), hint: ended.hint.clone() });
+        }
+        self.summary.count(ended);
     }
 
     /// One for each pending run. Runs of one condition that are `alike` share one.
@@ -152,16 +231,6 @@ impl<'a> Sitting<'a> {
 impl Summary {
     fn count(&mut self, ended: Ended) {
         if ended.failure.is_some() { self.failed.push(ended) } else { self.complete += 1 }
-    }
-}
-
-/// What one run may use in all: the budget, less what the others have used. Unknown spending leaves nothing.
-fn allowance(budget: Budget, all: &Usage, own: &Usage) -> Budget {
-    let tokens = |usage: &Usage| usage.input_tokens.saturating_add(usage.output_tokens);
-    let others = if all.calls_without_counts > 0 { u64::MAX } else { tokens(all) - tokens(own) };
-    Budget {
-        tokens: budget.tokens.map(|most| most.saturating_sub(others)),
-        usd: budget.usd.map(|most| all.cost_usd.zip(own.cost_usd).map_or(0.0, |(all, own)| most - all + own)),
     }
 }
 

@@ -3,4 +3,5 @@ mod evals;
 mod judges;
 mod runs;
 mod scoring;
+mod together;
 mod traps;

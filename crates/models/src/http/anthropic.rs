@@ -49,7 +49,7 @@ impl Dialect for Anthropic {
         Body { settings, content }
     }
 
-    fn read(&self, answer: &Value, _: u64) -> Result<Answer, Failure> {
+    fn read(&self, _sent: &Body, answer: &Value, _: u64) -> Result<Answer, Failure> {
         let finish = match answer["stop_reason"].as_str() {
             Some("end_turn") => Finish::Stop,
             Some("max_tokens" | "model_context_window_exceeded") => Finish::Length,

@@ -6,7 +6,7 @@ use super::schema::{Bounds, portable};
 use crate::{Finish, Request, Usage};
 use serde_json::{Value, json};
 
-pub trait Dialect: Sync {
+pub trait Dialect: Send + Sync {
     fn route(&self) -> &'static str;
 
     fn digest(&self) -> Option<String> {
@@ -22,12 +22,12 @@ pub trait Dialect: Sync {
     fn schema_leads(&self) -> bool;
 
     /// Hears how many tokens the largest call of the next batch needs.
-    fn prepare(&mut self, _tokens: u64) {}
+    fn prepare(&self, _tokens: u64) {}
 
     fn write(&self, call: &Call) -> Body;
 
     /// `estimate` is the prompt's size, by which a cut shows.
-    fn read(&self, answer: &Value, estimate: u64) -> Result<Answer, Failure>;
+    fn read(&self, sent: &Body, answer: &Value, estimate: u64) -> Result<Answer, Failure>;
 }
 
 /// A request as it is about to be sent.

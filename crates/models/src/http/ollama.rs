@@ -6,6 +6,7 @@ use super::failure::Failure;
 use super::schema::Bounds;
 use crate::{Finish, Settings, Usage};
 use serde_json::{Value, json};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 pub struct Ollama {
     model: String,
@@ -13,7 +14,7 @@ pub struct Ollama {
     /// The most that `num_ctx` may be.
     window: Option<u64>,
     /// It only ever grows, because each change reloads the model and loses its cache.
-    num_ctx: u64,
+    num_ctx: AtomicU64,
     /// `None` when the server does not say.
     thinks: Option<bool>,
 }
@@ -35,7 +36,7 @@ impl Ollama {
             model: model.to_owned(),
             digest: entry.and_then(|entry| filled(&entry["digest"])),
             window,
-            num_ctx: settings.window.unwrap_or(FIRST_NUM_CTX).min(window.unwrap_or(u64::MAX)),
+            num_ctx: AtomicU64::new(settings.window.unwrap_or(FIRST_NUM_CTX).min(window.unwrap_or(u64::MAX))),
             thinks: shown["capabilities"].as_array().map(|all| all.iter().any(|capability| capability == "thinking")),
         }
     }
@@ -63,14 +64,15 @@ impl Dialect for Ollama {
         false
     }
 
-    fn prepare(&mut self, tokens: u64) {
+    fn prepare(&self, tokens: u64) {
         // The margin covers a low estimate.
         let needed = (tokens + tokens / 4).next_multiple_of(FIRST_NUM_CTX);
-        self.num_ctx = self.num_ctx.max(needed).min(self.window.unwrap_or(u64::MAX));
+        self.num_ctx.fetch_max(needed.min(self.window.unwrap_or(u64::MAX)), Ordering::Relaxed);
     }
 
     fn write(&self, call: &Call) -> Body {
-        let mut options = json!({"num_ctx": self.num_ctx, "num_predict": call.cap, "seed": call.request.seed});
+        let num_ctx = self.num_ctx.load(Ordering::Relaxed);
+        let mut options = json!({"num_ctx": num_ctx, "num_predict": call.cap, "seed": call.request.seed});
         if let Some(temperature) = call.temperature() {
             options["temperature"] = temperature.into();
         }
@@ -84,14 +86,16 @@ impl Dialect for Ollama {
         Body { settings, content: json!({"messages": call.messages(), "format": format}) }
     }
 
-    fn read(&self, answer: &Value, estimate: u64) -> Result<Answer, Failure> {
+    fn read(&self, sent: &Body, answer: &Value, estimate: u64) -> Result<Answer, Failure> {
         let message = &answer["message"];
         if !message.is_object() || answer["done"] == false {
             return Err(Failure::garbled("the answer has no finished message"));
         }
         let (read, written) = (answer["prompt_eval_count"].as_u64(), answer["eval_count"].as_u64());
+        // The context may have grown since this call was sent.
+        let num_ctx = sent.settings["options"]["num_ctx"].as_u64().unwrap_or(u64::MAX);
         // Older versions ignore `truncate: false`.
-        if let Some(read) = read.filter(|&read| read >= self.num_ctx.saturating_sub(1) || looks_cut(read, estimate)) {
+        if let Some(read) = read.filter(|&read| read >= num_ctx.saturating_sub(1) || looks_cut(read, estimate)) {
             return Err(Failure::cut(read, estimate));
         }
         let finish = match answer["done_reason"].as_str() {

@@ -70,7 +70,7 @@ impl Dialect for OpenAi {
         Body { settings, content: json!({"messages": call.messages(), "response_format": format}) }
     }
 
-    fn read(&self, answer: &Value, estimate: u64) -> Result<Answer, Failure> {
+    fn read(&self, _sent: &Body, answer: &Value, estimate: u64) -> Result<Answer, Failure> {
         let choice = &answer["choices"][0];
         let message = &choice["message"];
         if !message.is_object() {

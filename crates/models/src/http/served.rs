@@ -7,40 +7,83 @@ use super::failure::{Failure, OVERFLOW_HINT};
 use super::quirks::Quirks;
 use crate::size::check_fit;
 use crate::{
-    Cancel, Fault, FaultKind, Finish, Model, ModelInfo, PromptSize, Reply, Request, Settings, Spec, estimate_tokens,
+    Cancel, Detached, DetachedCall, Fault, FaultKind, Finish, Model, ModelInfo, PromptSize, Reply, Request, Sender,
+    Settings, Spec, estimate_tokens,
 };
-use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Instant;
 
 pub struct Served {
+    server: Arc<Server>,
+    warmed: Warmed,
+}
+
+/// What calls in flight share.
+struct Server {
     spec: String,
     client: Client,
     dialect: Box<dyn Dialect>,
     concurrency: usize,
     quirks: Mutex<Quirks>,
-    warmed: Warmed,
 }
 
 impl Served {
     pub fn new(spec: &Spec, settings: &Settings, client: Client, dialect: Box<dyn Dialect>) -> Self {
         // A local server reuses a prefix between calls that follow each other, but not between simultaneous ones.
         let concurrency = settings.concurrency.unwrap_or(if client.endpoint.is_local() { 1 } else { 5 }).max(1);
-        Self {
-            spec: spec.to_string(),
-            client,
-            dialect,
-            concurrency,
-            quirks: Mutex::default(),
-            warmed: Warmed::default(),
+        let server = Server { spec: spec.to_string(), client, dialect, concurrency, quirks: Mutex::default() };
+        Self { server: Arc::new(server), warmed: Warmed::default() }
+    }
+
+    /// Refuses the whole batch if any of it would not fit.
+    fn plan(&mut self, batch: &[Request]) -> Result<Plan, Fault> {
+        for request in batch {
+            let size = self.measure(request);
+            check_fit(size, OVERFLOW_HINT)?;
+            self.server.dialect.prepare(size.prompt_tokens + size.reply_tokens);
         }
+        let mut plan = self.warmed.plan(batch, self.server.dialect.schema_leads());
+        // Calls made one at a time keep the caller's order, which puts like prompts together.
+        if self.server.concurrency == 1 {
+            plan.ahead.fill(true);
+        }
+        Ok(plan)
     }
 }
 
 impl Model for Served {
     fn info(&self) -> ModelInfo {
-        ModelInfo { spec: self.spec.clone(), digest: self.dialect.digest() }
+        ModelInfo { spec: self.server.spec.clone(), digest: self.server.dialect.digest() }
     }
 
+    fn measure(&self, request: &Request) -> PromptSize {
+        self.server.measure(request)
+    }
+
+    fn complete(
+        &mut self,
+        batch: &[Request],
+        cancel: &Cancel,
+        done: &mut dyn FnMut(usize, Reply),
+    ) -> Result<(), Fault> {
+        let plan = self.plan(batch)?;
+        let (ahead, behind): (Vec<_>, Vec<_>) = (0..batch.len()).partition(|&index| plan.ahead[index]);
+        self.server.fan_out(batch, &ahead, &plan, cancel, done)?;
+        self.server.fan_out(batch, &behind, &plan, cancel, done)
+    }
+
+    fn detach(&mut self, batch: &[Request]) -> Result<Option<Detached>, Fault> {
+        let plan = self.plan(batch)?;
+        let calls = batch.iter().cloned().enumerate().map(|(index, request)| {
+            let (server, shared) = (self.server.clone(), plan.recurs[index].then_some(plan.shared));
+            let send: Sender = Box::new(move |stopped| server.call(&request, shared, stopped));
+            DetachedCall { ahead: plan.ahead[index], send }
+        });
+        Ok(Some(Detached { limit: self.server.concurrency, calls: calls.collect() }))
+    }
+}
+
+impl Server {
     fn measure(&self, request: &Request) -> PromptSize {
         let (prompt_tokens, reply, window) =
             (estimate_tokens(request), u64::from(request.max_tokens), self.dialect.window());
@@ -50,27 +93,6 @@ impl Model for Served {
         PromptSize { prompt_tokens, reply_tokens: reply + room.min(spare), window }
     }
 
-    fn complete(
-        &mut self,
-        batch: &[Request],
-        cancel: &Cancel,
-        done: &mut dyn FnMut(usize, Reply),
-    ) -> Result<(), Fault> {
-        for request in batch {
-            let size = self.measure(request);
-            check_fit(size, OVERFLOW_HINT)?;
-            self.dialect.prepare(size.prompt_tokens + size.reply_tokens);
-        }
-        let plan = self.warmed.plan(batch, self.dialect.schema_leads());
-        // Calls made one at a time keep the caller's order, which puts like prompts together.
-        let (ahead, behind): (Vec<_>, Vec<_>) =
-            (0..batch.len()).partition(|&index| self.concurrency == 1 || plan.ahead[index]);
-        self.fan_out(batch, &ahead, &plan, cancel, done)?;
-        self.fan_out(batch, &behind, &plan, cancel, done)
-    }
-}
-
-impl Served {
     fn fan_out(
         &self,
         batch: &[Request],
@@ -137,7 +159,7 @@ impl Served {
     fn attempt(&self, request: &Request, body: &Body) -> Result<Reply, Failure> {
         let started = Instant::now();
         let answer = self.client.post(self.dialect.route(), &body.joined())?;
-        let answer = self.dialect.read(&answer, estimate_tokens(request))?;
+        let answer = self.dialect.read(body, &answer, estimate_tokens(request))?;
         let empty = answer.finish == Finish::Stop && answer.text.trim().is_empty();
         let scrub = |text: String| self.client.secrets.scrub_reply(&text);
         Ok(Reply {
