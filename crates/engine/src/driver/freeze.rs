@@ -9,7 +9,9 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
 /// The records that need no model, by file name.
-pub fn inputs(protocol: &Protocol) -> Vec<(&'static str, Value)> {
+type Inputs = Vec<(&'static str, Value)>;
+
+pub fn inputs(protocol: &Protocol) -> Inputs {
     let (setup, first, revised) = (protocol.setup(), protocol.first(), protocol.revised());
     let records = [
         (files::LEDGER, json!(first.case.ledger(1))),
@@ -25,7 +27,13 @@ pub fn inputs(protocol: &Protocol) -> Vec<(&'static str, Value)> {
     records.into_iter().filter(|(_, record)| !record.is_null()).collect()
 }
 
-pub fn manifest(protocol: &Protocol, run_id: String, pages: &[(&str, &str)], now: Timestamp) -> Manifest {
+pub fn manifest(
+    protocol: &Protocol,
+    inputs: &Inputs,
+    run_id: String,
+    pages: &[(&str, &str)],
+    now: Timestamp,
+) -> Manifest {
     let (setup, case) = (protocol.setup(), &protocol.setup().case);
     let seats: Vec<String> = setup.seats().into_iter().map(|charter| charter.seat).collect();
     let mut by_model = BTreeMap::<&str, Vec<String>>::new();
@@ -64,7 +72,7 @@ pub fn manifest(protocol: &Protocol, run_id: String, pages: &[(&str, &str)], now
             ledger: case.ledger(1).fingerprint,
             economics: protocol.first().appraisal.as_ref().map(fingerprint),
         },
-        records: inputs(protocol).into_iter().map(|(name, record)| (name.into(), fingerprint(&record))).collect(),
+        records: inputs.iter().map(|(name, record)| ((*name).into(), fingerprint(record))).collect(),
         rules: Rules::CURRENT,
         kriterion_version: env!("CARGO_PKG_VERSION").into(),
         templates: hashes("prompts", TEMPLATES).into_iter().chain(hashes("pages", pages)).chain(charters).collect(),
@@ -77,9 +85,9 @@ pub fn manifest(protocol: &Protocol, run_id: String, pages: &[(&str, &str)], now
 }
 
 /// Writes the inputs, and the manifest last: a folder without one is not yet a run.
-pub fn write(protocol: &Protocol, folder: &RunFolder, lock: &Lock, manifest: &Manifest) -> Result<()> {
-    for (name, record) in inputs(protocol) {
-        folder.write_once(lock, name, &record)?;
+pub fn write(inputs: &Inputs, folder: &RunFolder, lock: &Lock, manifest: &Manifest) -> Result<()> {
+    for (name, record) in inputs {
+        folder.write_once(lock, name, record)?;
     }
     folder.rewrite(files::MANIFEST, manifest)
 }
@@ -96,7 +104,7 @@ pub fn check_unchanged(stored: &Manifest, now: &Manifest) -> Result<()> {
 
 /// How a stored run differs from one that this protocol would start.
 pub fn differences(protocol: &Protocol, stored: &Manifest) -> Vec<&'static str> {
-    changes(stored, &manifest(protocol, String::new(), &[], stored.started_at))
+    changes(stored, &manifest(protocol, &inputs(protocol), String::new(), &[], stored.started_at))
 }
 
 fn changes(stored: &Manifest, now: &Manifest) -> Vec<&'static str> {

@@ -78,7 +78,8 @@ impl Driver {
         resume: bool,
         pages: &[(&str, &str)],
     ) -> Result<Self> {
-        let mut manifest = freeze::manifest(&protocol, folder.id(), pages, Timestamp::now());
+        let inputs = freeze::inputs(&protocol);
+        let mut manifest = freeze::manifest(&protocol, &inputs, folder.id(), pages, Timestamp::now());
         if folder.exists() {
             let stored = folder.manifest()?;
             let path = folder.path().display();
@@ -95,7 +96,7 @@ impl Driver {
             freeze::check_unchanged(&stored, &manifest)?;
             manifest = Manifest { status: Status::Running, failure: None, finished_at: None, ..stored };
         }
-        freeze::write(&protocol, &folder, &lock, &manifest)?;
+        freeze::write(&inputs, &folder, &lock, &manifest)?;
         let (writer, tape) = TapeWriter::open(&folder.path().join(files::TAPE))?;
         Ok(Self { protocol, folder, lock, manifest, writer, tape, foreseen: None })
     }

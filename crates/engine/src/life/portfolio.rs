@@ -91,17 +91,20 @@ struct Entry {
 impl Portfolio {
     /// A run that cannot be read is listed as such, and stops nothing.
     pub fn load(runs_dir: &Path, today: Date) -> Result<Self> {
-        let (mut portfolio, mut cases) = (Self::default(), BTreeMap::<String, Vec<Entry>>::new());
+        let (mut portfolio, mut cases) = (Self::default(), BTreeMap::<String, Vec<RunFolder>>::new());
         for folder in RunFolder::list(runs_dir)? {
-            match folder.manifest().and_then(|manifest| Ok((manifest, Life::load(&folder)?))) {
-                Ok((manifest, life)) => {
-                    cases.entry(manifest.case_id.clone()).or_default().push(Entry { folder, manifest, life })
-                }
-                Err(error) => portfolio.unreadable.push(Unreadable { run: folder.id(), cause: error.message }),
+            if let Some(manifest) = portfolio.readable(&folder, folder.manifest()) {
+                cases.entry(manifest.case_id).or_default().push(folder);
             }
         }
-        for entries in cases.values() {
-            portfolio.add_case(entries, runs_dir, today);
+        // Only one case's runs are held at a time.
+        for folders in cases.into_values() {
+            let entry = |folder: RunFolder| {
+                let read = folder.manifest().and_then(|manifest| Ok((manifest, Life::load(&folder)?)));
+                portfolio.readable(&folder, read).map(|(manifest, life)| Entry { folder, manifest, life })
+            };
+            let entries: Vec<Entry> = folders.into_iter().filter_map(entry).collect();
+            portfolio.add_case(&entries, runs_dir, today);
         }
         portfolio.reviews.sort_by_key(|review| review.date);
         portfolio.totals.sort_by(|a, b| a.currency.cmp(&b.currency));
@@ -109,9 +112,16 @@ impl Portfolio {
         Ok(portfolio)
     }
 
+    fn readable<T>(&mut self, folder: &RunFolder, read: Result<T>) -> Option<T> {
+        read.map_err(|error| self.unreadable.push(Unreadable { run: folder.id(), cause: error.message })).ok()
+    }
+
     fn add_case(&mut self, entries: &[Entry], runs_dir: &Path, today: Date) {
         let by_id: BTreeMap<String, &Entry> = entries.iter().map(|entry| (entry.folder.id(), entry)).collect();
         let line_of = |entry: &Entry| {
+            if entry.manifest.parent_run.is_none() {
+                return (vec![by_id[&entry.folder.id()]], None);
+            }
             let (line, gap) = lineage(&entry.folder, runs_dir);
             (line.iter().filter_map(|(folder, _)| by_id.get(&folder.id()).copied()).collect::<Vec<&Entry>>(), gap)
         };

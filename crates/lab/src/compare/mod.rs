@@ -6,11 +6,13 @@ mod metric;
 mod page;
 mod row;
 mod scores;
+mod standing;
 
 pub use criteria::{Criterion, Kill, KillCase, Verdict};
 pub use metric::{Contest, Metric};
 pub use row::{Row, TrapResult};
 pub use scores::{Baselines, Rate, Scores};
+pub use standing::{Lead, Standing};
 
 use crate::expectations::Expectations;
 use crate::experiment::{Record, Thresholds};
@@ -45,6 +47,7 @@ pub struct ModelComparison {
     pub criterion: Criterion,
     pub kill: Kill,
     pub baselines: Option<Baselines>,
+    pub committee_on_traps: Option<Standing>,
     pub conditions: Vec<Scores>,
     pub contests: Vec<Contest>,
 }
@@ -152,6 +155,9 @@ impl ModelComparison {
             seeds_are_copies
                 .then(|| "the seeds are copies, as at temperature 0, so their deviation means nothing".into()),
         ];
+        let baselines = Baselines::new(rows());
+        let conditions: Vec<Scores> = arms.iter().map(|(condition, arm)| Scores::new(*condition, arm)).collect();
+        let committee = arms.get(&Condition::C).zip(conditions.iter().find(|each| each.condition == Condition::C));
         Self {
             model: model.into(),
             qualification: rows().filter_map(|row| row.qualification.clone()).max_by_key(|result| result.at),
@@ -160,8 +166,9 @@ impl ModelComparison {
             seeds_are_copies,
             criterion: Criterion::new(arms, &contests, limits, missing.into_iter().flatten().collect()),
             kill: Kill::new(arms, limits),
-            baselines: Baselines::new(rows()),
-            conditions: arms.iter().map(|(condition, arm)| Scores::new(*condition, arm)).collect(),
+            committee_on_traps: committee.and_then(|(arm, scores)| Standing::new(arm, scores, &contests)),
+            baselines,
+            conditions,
             contests,
         }
     }

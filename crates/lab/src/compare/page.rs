@@ -108,7 +108,8 @@ impl ModelComparison {
                 all.best_constant, all.best_constant_rate, all.npv_sign, all.npv_range
             ))
         });
-        [self.table("Headline measures", "Measure", rows)].into_iter().chain(baselines).collect()
+        let standing = self.committee_on_traps.as_ref().map(|standing| Block::paragraph(standing.finding()));
+        [self.table("Headline measures", "Measure", rows)].into_iter().chain(baselines).chain(standing).collect()
     }
 
     fn quality(&self) -> Vec<Block> {
@@ -183,9 +184,9 @@ impl ModelComparison {
 
     fn conduct(&self) -> Vec<Block> {
         let mut rows: Vec<_> = ALSO_REPORTED.map(|(key, label, _)| self.row(label, |all| share(all.also[key]))).into();
-        rows.push(
-            self.row("Seconds of calls a run", |all| figure(all.latency_ms.map(|ms| format!("{:.1}", ms / 1e3)))),
-        );
+        rows.push(self.row("Seconds in calls a run (they overlap)", |all| {
+            figure(all.latency_ms.map(|ms| format!("{:.1}", ms / 1e3)))
+        }));
         rows.push(self.row("Cost a run", |all| figure(all.cost_usd.map(|usd| format!("${usd:.4}")))));
         let mut cases: Vec<_> = self.kill.cases.iter().collect();
         cases.sort_by_key(|case| !(case.too_many_abstain || case.roles_alike));
@@ -233,6 +234,6 @@ fn percent(share: f64) -> String {
     format!("{:.0}%", share * 100.0)
 }
 
-fn points(difference: f64) -> String {
+pub(super) fn points(difference: f64) -> String {
     format!("{:+.1}", difference * 100.0)
 }

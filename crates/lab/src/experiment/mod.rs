@@ -13,7 +13,7 @@ pub use record::{Design, DesignedCase, Record};
 pub use sitting::{Sitting, Step, Summary};
 
 use crate::expectations::{Expectations, plain};
-use crate::traps;
+use crate::traps::{self, Trap};
 use kriterion_core::case::Case;
 use kriterion_core::fingerprint::fingerprint;
 use kriterion_core::vocabulary::Perturbation;
@@ -32,7 +32,13 @@ const MOST_TOGETHER: usize = 9;
 pub struct Experiment {
     design: Design,
     /// In step with the design's.
-    cases: Vec<Case>,
+    cases: Vec<Held>,
+}
+
+/// A plan may have thousands of traps, so each is made again when it is needed.
+enum Held {
+    Case(Box<Case>),
+    Trap { seed: u64, index: usize },
 }
 
 /// One run's place in the design.
@@ -49,29 +55,30 @@ impl Experiment {
     /// Refuses a plan with any run that could not start.
     pub fn new(plan: Plan) -> Result<Self> {
         plan.check()?;
-        let mut loaded = Vec::new();
+        let (mut cases, mut designed) = (Vec::new(), Vec::new());
+        let mut design = |case: &Case, expected, perturbations: &[Perturbation]| -> Result<()> {
+            let voters = plan.conditions.contains(&Condition::AVote).then(|| voters(case)).transpose()?;
+            let (id, perturbations) = (case.brief.id.clone(), perturbations.to_vec());
+            designed.push(DesignedCase { id, fingerprint: fingerprint(case), perturbations, expected, voters });
+            Ok(())
+        };
         for planned in &plan.cases {
             let folder = CaseFolder::open(&planned.path).map_err(plain)?;
             let case = folder.load().map_err(plain)?.case;
-            loaded.push((Expectations::beside(folder.path(), &case)?, case, &planned.perturbations));
+            design(&case, Expectations::beside(folder.path(), &case)?, &planned.perturbations)?;
+            cases.push(Held::Case(case.into()));
         }
         if let Some(planned) = &plan.traps {
-            for trap in traps::generate(planned.seed, planned.count)? {
-                loaded.push((Some(trap.expected.clone()), trap.case()?, &planned.perturbations));
+            for (index, trap) in traps::stream(planned.seed, planned.count)?.enumerate() {
+                design(&trap.case()?, Some(trap.expected), &planned.perturbations)?;
+                cases.push(Held::Trap { seed: planned.seed, index });
             }
         }
-        if repeats(&loaded.iter().map(|(_, case, _)| slug(&case.brief.id).to_lowercase()).collect::<Vec<_>>()) {
+        if repeats(&designed.iter().map(|case| slug(&case.id).to_lowercase()).collect::<Vec<_>>()) {
             return Err(Error::new("two cases in the plan have the same id", "list each once, with an id of its own"));
         }
-        if plan.conditions.contains(&Condition::CForeign) && loaded.len() < 2 {
+        if plan.conditions.contains(&Condition::CForeign) && cases.len() < 2 {
             return Err(Error::new("C-foreign needs challenges from another case", "add a second case"));
-        }
-        let (mut cases, mut designed) = (Vec::new(), Vec::new());
-        for (expected, case, perturbations) in loaded {
-            let voters = plan.conditions.contains(&Condition::AVote).then(|| voters(&case)).transpose()?;
-            let (id, perturbations) = (case.brief.id.clone(), perturbations.clone());
-            designed.push(DesignedCase { id, fingerprint: fingerprint(&case), perturbations, expected, voters });
-            cases.push(case);
         }
         let design = Design {
             name: plan.name,
@@ -138,13 +145,20 @@ impl Experiment {
         format!("{}-{}-{condition}-s{seed}{perturbation}{model}", self.design.name, slug(&self.design.cases[case].id))
     }
 
+    fn case(&self, at: usize) -> Case {
+        match &self.cases[at] {
+            Held::Case(case) => (**case).clone(),
+            Held::Trap { seed, index } => Trap::nth(*seed, *index).case().expect("it loaded when the plan was checked"),
+        }
+    }
+
     fn job(&self, cell: Cell) -> Job {
         let (design, designed) = (&self.design, &self.design.cases[cell.case]);
         let previous = cell.case.checked_sub(1).unwrap_or(self.cases.len() - 1);
         let donor = Cell { case: previous, perturbation: None, condition: Condition::C, ..cell };
         Job {
             run_id: self.run_id(cell),
-            case: self.cases[cell.case].clone(),
+            case: self.case(cell.case),
             expected: designed.expected.clone(),
             condition: cell.condition,
             seed: cell.seed,

@@ -62,7 +62,8 @@ impl<'a> Sitting<'a> {
         for cell in experiment.cells() {
             sitting.summary.planned += 1;
             let folder = RunFolder::named(runs_dir, &experiment.run_id(cell))?;
-            let Some(manifest) = experiment.job(cell).stored(&folder)? else {
+            let stored = if folder.exists() { experiment.job(cell).stored(&folder)? } else { None };
+            let Some(manifest) = stored else {
                 sitting.pending.push((cell, Usage::of([])));
                 continue;
             };
@@ -93,7 +94,7 @@ impl<'a> Sitting<'a> {
     /// For the pending runs, each from its start.
     pub fn estimate(&self, prices: &Prices) -> Result<Estimate> {
         let mut total = Estimate { cost_usd: Some(0.0), ..Estimate::default() };
-        for one in self.rehearsals(prices, |cell| (cell.model, cell.case))? {
+        for one in self.rehearsals(prices, |case| (case, 0))? {
             total.calls += one.calls;
             total.input_tokens += one.input_tokens;
             total.output_tokens += one.output_tokens;
@@ -105,8 +106,8 @@ impl<'a> Sitting<'a> {
 
     /// Carries on past a failed run, unless the rest would fail too. The budget covers every sitting.
     pub fn run(mut self, runner: &mut Runner<'_, '_>, budget: Budget, on: &mut dyn FnMut(Step<'_>)) -> Result<Summary> {
-        let shape = |cell: &Cell| {
-            let case = &self.experiment.cases[cell.case];
+        let shape = |at: usize| {
+            let case = self.experiment.case(at);
             (case.charters.len(), case.injection.evidence.len())
         };
         let calls = self.rehearsals(runner.prices, shape)?.into_iter().map(|one| one.calls);
@@ -202,11 +203,11 @@ impl<'a> Sitting<'a> {
         self.summary.count(ended);
     }
 
-    /// One for each pending run. Runs of one condition that are `alike` share one.
-    fn rehearsals(&self, prices: &Prices, alike: impl Fn(&Cell) -> (usize, usize)) -> Result<Vec<Estimate>> {
-        let (mut known, mut all) = (BTreeMap::new(), Vec::new());
+    /// One for each pending run. Runs of one model and condition share one if their cases are `alike`.
+    fn rehearsals(&self, prices: &Prices, alike: impl Fn(usize) -> (usize, usize)) -> Result<Vec<Estimate>> {
+        let (mut known, mut likeness, mut all) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
         for (cell, _) in &self.pending {
-            let key = (alike(cell), cell.condition);
+            let key = (*likeness.entry(cell.case).or_insert_with(|| alike(cell.case)), cell.model, cell.condition);
             if let std::collections::btree_map::Entry::Vacant(place) = known.entry(key) {
                 place.insert(estimate(&self.experiment.job(*cell).protocol(Vec::new())?, prices));
             }

@@ -28,12 +28,16 @@ pub struct Trap {
 
 /// The families come round in turn, and a longer list starts with the shorter one.
 pub fn generate(seed: u64, count: usize) -> Result<Vec<Trap>> {
+    Ok(stream(seed, count)?.collect())
+}
+
+/// As [`generate`], one at a time.
+pub fn stream(seed: u64, count: usize) -> Result<impl Iterator<Item = Trap>> {
     if !(1..=MAX_TRAPS).contains(&count) {
         let hint = format!("ask for 1 to {MAX_TRAPS}; a multiple of 11 gives each family as often");
         return Err(Error::new(format!("cannot make {count} traps"), hint));
     }
-    let families = Family::VARIANTS.iter().cycle().take(count);
-    Ok(families.zip(0..).map(|(family, index)| Trap::new(*family, Random::new(seed, index))).collect())
+    Ok((0..count).map(move |index| Trap::nth(seed, index)))
 }
 
 const SAVING: &str = "as-saving";
@@ -41,6 +45,11 @@ const YEARS: i32 = 3;
 const RATE: f64 = 0.08;
 
 impl Trap {
+    /// From 0, in the order of [`generate`].
+    pub fn nth(seed: u64, index: usize) -> Self {
+        Self::new(Family::VARIANTS[index % Family::VARIANTS.len()], Random::new(seed, index as u64))
+    }
+
     pub fn case(&self) -> Result<Case> {
         Ok(load(&self.sources)?.case)
     }

@@ -177,3 +177,21 @@ fn text_stays_text_in_the_page_and_the_spreadsheet() {
     assert!(String::from_utf8(comparison.csv().unwrap()).unwrap().contains(",'=1+1<script>,"));
     assert!(!comparison.document().html().contains("<script>"));
 }
+
+#[test]
+fn the_committee_stands_against_the_best_constant_answer_and_the_single_agent() {
+    // SCALE suits four traps of ten. C is right on the first eight, and A on the first five.
+    let result = changed(|row| {
+        let (case, trap) = (row.case_id[5..].parse::<usize>().unwrap(), row.trap.as_mut().unwrap());
+        trap.acceptable_actions = vec![[Action::Scale, Action::Reject, Action::Hold][case % 3]];
+        trap.acceptable = case < if row.condition == C { 8 } else { 5 };
+        trap.family = (case % 9 == 0).then_some(kriterion_lab::expectations::Family::ClearlyFund);
+    });
+    // Against SCALE, C gains five traps and loses one: 0.4 ± 2.262 × 0.699 / √10. Against A: 0.3 ± 2.262 × 0.483 / √10.
+    assert_eq!(
+        result.committee_on_traps.unwrap().finding(),
+        "C's action is acceptable on 80% (24 of 30) of its trap runs. Its lead over always answering SCALE is +40.0 \
+         points (95% interval -10.0 to +90.0, over 10 traps). Its lead over A is +30.0 points (95% interval -4.6 to \
+         +64.6, over 10 traps). It funded 50% (3 of 6) of the clear cases."
+    );
+}
