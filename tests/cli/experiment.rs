@@ -6,6 +6,7 @@ use kriterion_lab::experiment::{Experiment, Job, Plan, Runner, execute};
 use kriterion_lab::traps::generate;
 use kriterion_models::Cancel;
 use serde_json::{Value, json};
+use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 use std::sync::mpsc;
 
@@ -109,6 +110,35 @@ fn a_kill_in_mid_run_loses_only_the_call_under_way() {
     drop(release);
     let summary = sandbox.json(&command(&server));
     assert_eq!((&summary["complete"], &summary["usage"]["calls"]), (&json!(3), &json!(server.calls().len() - 1)));
+}
+
+#[test]
+fn two_processes_share_the_runs_and_one_takes_over_from_the_other() {
+    let (sandbox, (reached, waiting), (release, held)) = (planned(r#""A""#, 4), mpsc::channel(), mpsc::channel::<()>());
+    let stuck = Server::start(move |turn| {
+        if turn.index == 3 {
+            reached.send(()).unwrap();
+            held.recv().unwrap_err();
+        }
+    });
+    let start = |server: &Server| {
+        let command = format!("experiment p.toml --json --concurrency 2 {}", server.flags());
+        sandbox.command(&command).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    };
+    let (mut first, server) = (start(&stuck), Server::recommending("SCALE"));
+    waiting.recv_timeout(std::time::Duration::from_secs(120)).unwrap();
+    let mut second = start(&server);
+    let mut notes = BufReader::new(second.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(notes.any(|line| line.contains("that another process is making")));
+    assert!(!server.calls().is_empty());
+    first.kill().unwrap();
+    first.wait().unwrap();
+    drop(release);
+    let summary: Value = serde_json::from_slice(&second.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!(summary["complete"], 4);
+    // The first had three replies, and may not have stored the last of them when it was killed.
+    let from_first = summary["usage"]["calls"].as_u64().unwrap() as usize - server.calls().len();
+    assert!((2..=3).contains(&from_first), "{from_first}");
 }
 
 #[test]
