@@ -1,3 +1,4 @@
+use crate::cluster::{self, Places};
 use crate::launch::{ModelArgs, interruptible, sitting_progress};
 use crate::terminal::{self, fail, wrap};
 use crate::views;
@@ -42,6 +43,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    places: Places,
+    #[command(flatten)]
     models: ModelArgs,
 }
 
@@ -73,12 +76,17 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return Ok(());
     }
 
-    // A process cannot see what another is spending, so one with a budget works alone.
-    let shares = models.budget == Budget::default();
-    let _registered = if shares { experiment.join(&args.runs_dir)? } else { experiment.register(&args.runs_dir)? };
-    let (mut pool, cancel) = (models.pool(), interruptible());
-    let mut runner = Runner { runs_dir: &args.runs_dir, pool: &mut pool, prices: &models.prices, cancel: &cancel };
-    let summary = sitting.run(&mut runner, models.budget, &mut sitting_progress(planned))?;
+    let summary = if args.places.temporal.is_some() {
+        cluster::submit(&args.places, &experiment, &args.runs_dir, models.budget)?
+    } else {
+        // A process cannot see what another is spending, so one with a budget works alone.
+        let shares = models.budget == Budget::default();
+        let _registered =
+            if shares { experiment.join(&args.runs_dir)? } else { experiment.register(&args.runs_dir)? };
+        let (mut pool, cancel) = (models.pool(), interruptible());
+        let mut runner = Runner { runs_dir: &args.runs_dir, pool: &mut pool, prices: &models.prices, cancel: &cancel };
+        sitting.run(&mut runner, models.budget, &mut sitting_progress(planned))?
+    };
     if args.json {
         let mut json = json!(summary);
         (json["name"], json["fingerprint"]) = (json!(name), json!(record.fingerprint));

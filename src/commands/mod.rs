@@ -28,6 +28,7 @@ mod tape;
 mod traps;
 mod upload;
 mod validate_run;
+mod worker;
 
 macro_rules! commands {
     ($($(#[$attribute:meta])* $name:ident => $module:ident,)+) => {
@@ -73,6 +74,7 @@ commands! {
     Suite => suite,
     Traps => traps,
     Experiment => experiment,
+    Worker => worker,
     Compare => compare,
     Tape => tape,
     Schema => schema,

@@ -188,6 +188,17 @@ fn a_budget_covers_all_runs_and_all_sittings() {
 }
 
 #[test]
+#[cfg(not(feature = "temporal"))]
+fn a_build_without_temporal_says_how_to_get_it() {
+    let sandbox = planned(r#""A""#, 1);
+    for command in ["experiment p.toml", "worker"] {
+        assert!(sandbox.fails(&format!("{command} --temporal HOST:PORT")).contains("--features temporal"));
+    }
+    assert!(!sandbox.path("runs").exists());
+    assert_eq!(sandbox.run("worker").code, Some(2));
+}
+
+#[test]
 fn a_job_needs_nothing_but_itself() {
     let sandbox = planned(r#""C", "C-foreign""#, 2);
     let plan = Plan { models: vec!["scripted".into()], ..Plan::read(&sandbox.path("p.toml")).unwrap() };

@@ -1,6 +1,8 @@
 //! Tests that run the binary.
 
 mod cases;
+#[cfg(feature = "temporal")]
+mod cluster;
 mod common;
 mod econ;
 mod evals;
