@@ -1,4 +1,4 @@
-//! `cargo bench -p kriterion-lab --bench scale [-- FEW MANY]`. Needs Linux, and about 3 GB in `TMPDIR` for 5,000 runs.
+//! `cargo bench -p kriterion-lab --bench scale [-- FEW MANY]`. Needs Linux, and about 2 GB in `TMPDIR` for 5,000 runs.
 //! Each target is a ratio from this one run. Each stage has a process of its own, so that its peak memory is its own.
 
 use cpu_time::ProcessTime;
