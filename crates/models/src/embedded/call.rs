@@ -102,8 +102,7 @@ impl Call {
 
     /// A lone space is how models start a number. Where the grammar allows no digit, it leads only to nonsense.
     fn drop_stranded_space(&mut self, choices: &mut Vec<(u32, f32)>, weights: &Weights) {
-        if let [.., space, digit] = weights.tokenise_text("a 1")[..]
-            && weights.piece(space) == b" "
+        if let Some([space, digit]) = weights.number_opening()
             && choices.len() > FEW_CHOICES
             && self.matcher.validate_tokens(&[space as u32, digit as u32]).is_ok_and(|allowed| allowed == 1)
         {

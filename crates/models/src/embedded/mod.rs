@@ -37,7 +37,7 @@ pub fn open(spec: &Spec, settings: &Settings, notify: Notify) -> Result<Box<dyn 
 
     // A recurrent model keeps a large state for each slot, and has no use for idle ones.
     let (width, slots) = if weights.is_recurrent() { (5, 5) } else { (16, 48) };
-    let shape = Shape { cells: window + BRANCH_CELLS, slots, chunk: if llama::has_gpu() { 512 } else { 128 } };
+    let shape = Shape { cells: window + window.max(LEAST_WINDOW) / BRANCH_SHARE, slots, chunk: if llama::has_gpu() { 512 } else { 128 } };
     let cores = num_cpus::get();
     Ok(Box::new(Embedded {
         info: ModelInfo { spec: spec.to_string(), digest: Some(store::digest(&path)?) },
@@ -55,8 +55,9 @@ pub fn open(spec: &Spec, settings: &Settings, notify: Notify) -> Result<Box<dyn 
 
 /// Many models are trained on windows whose cache would not fit in memory.
 const DEFAULT_WINDOW: usize = 16_384;
-/// Cells beyond one window, for the parts in which a wave's prompts and replies differ.
-const BRANCH_CELLS: usize = 8_192;
+/// The cache is larger than one window by this fraction, for the parts in which a wave's prompts and replies differ.
+const BRANCH_SHARE: usize = 8;
+const LEAST_WINDOW: usize = 8_192;
 
 struct Embedded {
     info: ModelInfo,

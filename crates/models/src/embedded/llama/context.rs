@@ -1,6 +1,6 @@
 //! A context: the KV cache and the forward pass.
 
-use super::{Token, Weights, failure, sys};
+use super::{Kernels, Token, Weights, failure, sys};
 use crate::Fault;
 use crate::embedded::slots::Memory;
 use std::ptr::NonNull;
@@ -9,6 +9,8 @@ use std::sync::Arc;
 pub struct Context {
     context: NonNull<sys::llama_context>,
     weights: Arc<Weights>,
+    /// The context calls back into these.
+    _kernels: Option<Box<Kernels>>,
 }
 
 /// The fixed sizes of a context.
@@ -33,6 +35,10 @@ pub struct Feed {
 // Every call below passes `context`, which lives until `drop`.
 impl Context {
     pub fn new(weights: Arc<Weights>, shape: Shape) -> Result<Self, Fault> {
+        Self::with(weights, shape, Kernels::detect())
+    }
+
+    pub(super) fn with(weights: Arc<Weights>, shape: Shape, mut kernels: Option<Box<Kernels>>) -> Result<Self, Fault> {
         let mut params = unsafe { sys::llama_context_default_params() };
         params.n_ctx = shape.cells as u32;
         params.n_seq_max = shape.slots as u32;
@@ -42,15 +48,18 @@ impl Context {
         params.kv_unified = true;
         params.swa_full = true;
         if !super::has_gpu() {
-            // On a CPU, flash attention decodes more slowly.
+            // On a CPU, llama.cpp's flash attention decodes more slowly.
             params.flash_attn_type = sys::LLAMA_FLASH_ATTN_TYPE_DISABLED;
+        }
+        if let Some(kernels) = &mut kernels {
+            kernels.install(&mut params, weights.plain_head_size());
         }
         let context = NonNull::new(unsafe { sys::llama_init_from_model(weights.model.as_ptr(), params) });
         let context = context.ok_or_else(|| {
             failure(&format!("cannot make a cache of {} tokens", shape.cells))
                 .hint("free some memory, lower `--window` or choose a smaller model")
         })?;
-        Ok(Self { context, weights })
+        Ok(Self { context, weights, _kernels: kernels })
     }
 
     /// Runs one forward pass over at most `Shape::chunk` tokens.

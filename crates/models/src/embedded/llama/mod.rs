@@ -2,6 +2,8 @@
 
 mod context;
 mod gguf;
+#[cfg(target_arch = "x86_64")]
+mod kernels;
 mod weights;
 
 pub use context::{Context, Feed, Shape};
@@ -12,6 +14,22 @@ use crate::{Fault, FaultKind};
 use llama_cpp_sys_2 as sys;
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::{Mutex, Once};
+
+#[cfg(target_arch = "x86_64")]
+use kernels::Kernels;
+
+/// Other processors have none.
+#[cfg(not(target_arch = "x86_64"))]
+enum Kernels {}
+
+#[cfg(not(target_arch = "x86_64"))]
+impl Kernels {
+    fn detect() -> Option<Box<Self>> {
+        None
+    }
+
+    fn install(&mut self, _: &mut sys::llama_context_params, _: Option<usize>) {}
+}
 
 pub type Token = i32;
 

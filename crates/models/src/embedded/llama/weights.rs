@@ -1,6 +1,6 @@
 //! A loaded model and its vocabulary.
 
-use super::{Token, failure, sys};
+use super::{Kernels, Token, failure, sys};
 use crate::{Fault, FaultKind};
 use std::ffi::{CStr, CString};
 use std::path::Path;
@@ -9,6 +9,7 @@ use std::ptr::{self, NonNull};
 pub struct Weights {
     pub(super) model: NonNull<sys::llama_model>,
     vocab: *const sys::llama_vocab,
+    number_opening: Option<[Token; 2]>,
 }
 
 // SAFETY: a model is never changed after loading, and llama.cpp documents its tokenizer as thread-safe.
@@ -23,13 +24,23 @@ impl Weights {
         })?;
         let mut params = unsafe { sys::llama_model_default_params() };
         params.n_gpu_layers = if super::has_gpu() { 999 } else { 0 };
+        // llama.cpp would rearrange these weights for its own products, and put them out of the kernels' reach.
+        params.use_extra_bufts = !(Kernels::detect().is_some() && super::gguf::has_q4_k(&name));
         let model =
             NonNull::new(unsafe { sys::llama_model_load_from_file(name.as_ptr(), params) }).ok_or_else(|| {
                 failure(&format!("cannot load {}", path.display())).hint(
                     "it must be a whole GGUF file of a text model; if it is a cached one, delete it and try again",
                 )
             })?;
-        Ok(Self { model, vocab: unsafe { sys::llama_model_get_vocab(model.as_ptr()) } })
+        let mut weights = Self { model, vocab: unsafe { sys::llama_model_get_vocab(model.as_ptr()) }, number_opening: None };
+        let opening = weights.tokenise_text("a 1").last_chunk().copied();
+        weights.number_opening = opening.filter(|&[space, _]| weights.piece(space) == b" ");
+        Ok(weights)
+    }
+
+    /// A lone space and a digit, if that is how this model starts a number.
+    pub fn number_opening(&self) -> Option<[Token; 2]> {
+        self.number_opening
     }
 
     pub fn trained_window(&self) -> usize {
@@ -39,6 +50,20 @@ impl Weights {
     /// A recurrent state cannot be wound back to an earlier token.
     pub fn is_recurrent(&self) -> bool {
         unsafe { sys::llama_model_is_recurrent(self.model.as_ptr()) || sys::llama_model_is_hybrid(self.model.as_ptr()) }
+    }
+
+    /// The size of an attention head, in the families whose attention is known to have no extra terms.
+    pub fn plain_head_size(&self) -> Option<usize> {
+        let family = self.metadata("general.architecture").filter(|name| ["llama", "qwen2", "qwen3"].contains(&&**name))?;
+        let number = |key: &str| self.metadata(&format!("{family}.{key}"))?.parse::<usize>().ok();
+        number("attention.key_length").or_else(|| number("embedding_length")?.checked_div(number("attention.head_count")?))
+    }
+
+    fn metadata(&self, key: &str) -> Option<String> {
+        let (key, mut buffer) = (CString::new(key).ok()?, [0u8; 64]);
+        let (start, room) = (buffer.as_mut_ptr().cast(), buffer.len());
+        let length = unsafe { sys::llama_model_meta_val_str(self.model.as_ptr(), key.as_ptr(), start, room) };
+        String::from_utf8(buffer.get(..usize::try_from(length).ok()?)?.to_vec()).ok()
     }
 
     pub fn vocabulary_size(&self) -> usize {
