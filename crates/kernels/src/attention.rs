@@ -88,7 +88,11 @@ impl Attention<'_> {
                     if loaded.replace(head) != Some(head) {
                         block.load(self.keys, self.values, first, head);
                     }
-                    tile.meet(&block, sight, [self.keys, self.values].map(|rows| Ahead::new(rows, first + CELL_BLOCK, head)));
+                    tile.meet(
+                        &block,
+                        sight,
+                        [self.keys, self.values].map(|rows| Ahead::new(rows, first + CELL_BLOCK, head)),
+                    );
                 }
             }
         }

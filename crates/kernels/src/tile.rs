@@ -72,7 +72,8 @@ pub struct Tile<const SIZE: usize> {
 impl<const SIZE: usize> Tile<SIZE> {
     pub fn new<'a>(queries: impl Iterator<Item = &'a [f32; SIZE]>, scale: f32) -> Self {
         let zero = cast([0f32; LANES]);
-        let mut tile = Self { queries: [cast(zero); SIZE], weighted: [zero; SIZE], top: cast([HIDDEN; LANES]), total: zero };
+        let mut tile =
+            Self { queries: [cast(zero); SIZE], weighted: [zero; SIZE], top: cast([HIDDEN; LANES]), total: zero };
         let rounded = |value: f32| bf16::from_f32(value * scale * std::f32::consts::LOG2_E).to_bits();
         for (lane, query) in queries.enumerate() {
             for (pairs, pair) in tile.queries.iter_mut().zip(query.as_chunks::<2>().0) {
@@ -90,14 +91,17 @@ impl<const SIZE: usize> Tile<SIZE> {
         let mut scores = [[zero; SUMS]; CELL_BLOCK / SUMS];
         for (scores, keys) in scores.iter_mut().zip(block.keys.as_chunks::<SUMS>().0) {
             let keys: &[u32] = cast_slice(keys.as_flattened());
-            *scores = product([zero; SUMS], &self.queries[..SIZE / 2], &mut next[0], |pair, cell| keys[cell * SIZE / 2 + pair]);
+            *scores = product([zero; SUMS], &self.queries[..SIZE / 2], &mut next[0], |pair, cell| {
+                keys[cell * SIZE / 2 + pair]
+            });
         }
         let scores = scores.as_flattened_mut();
         if sight.iter().any(|&cells| cells != u64::MAX) {
             let [low, high]: [__m512i; 2] = cast(*sight);
             for (cell, score) in scores.iter_mut().enumerate() {
                 let bit = _mm512_set1_epi64(1 << cell);
-                let sees = _mm512_kunpackb(_mm512_test_epi64_mask(high, bit).into(), _mm512_test_epi64_mask(low, bit).into());
+                let sees =
+                    _mm512_kunpackb(_mm512_test_epi64_mask(high, bit).into(), _mm512_test_epi64_mask(low, bit).into());
                 // Below `HIDDEN`, so that it has no weight even in a lane that has seen nothing yet.
                 *score = _mm512_mask_blend_ps(sees, _mm512_add_ps(hidden, hidden), *score);
             }
@@ -140,7 +144,12 @@ impl<const SIZE: usize> Tile<SIZE> {
 /// Adds to each sum the lanes' pairs times `pair(step, sum)`.
 #[target_feature(enable = "avx512f,avx512bf16")]
 #[inline]
-fn product<const SIZE: usize>(mut sums: [__m512; SUMS], lanes: &[__m512i], ahead: &mut Ahead<SIZE>, pair: impl Fn(usize, usize) -> u32) -> [__m512; SUMS] {
+fn product<const SIZE: usize>(
+    mut sums: [__m512; SUMS],
+    lanes: &[__m512i],
+    ahead: &mut Ahead<SIZE>,
+    pair: impl Fn(usize, usize) -> u32,
+) -> [__m512; SUMS] {
     // SAFETY: both are 64 plain bytes.
     let as_pairs = |vector| unsafe { std::mem::transmute::<__m512i, __m512bh>(vector) };
     for (step, lanes) in lanes.iter().enumerate() {

@@ -53,6 +53,7 @@ pub struct Request {
     /// The last part is particular to this call; the others are likely to be shared with other calls.
     pub segments: Vec<String>,
     /// The reply's JSON schema. A back end drops the bounds and patterns that its server cannot take.
+    /// `x-cases` at its root lists sets of narrower properties, of which one set must hold. No server is sent it.
     pub schema: Value,
     /// Room for the reply itself. A back end whose models may think first adds room for that.
     pub max_tokens: u32,

@@ -51,7 +51,7 @@ pub fn position(session: &mut Session<'_>, context: &Context, seat: &Seat) -> An
     // Small models leave every optional list empty, so a seat that examined an open question must speak to it.
     let met_unknown =
         examined.iter().filter_map(|id| context.case.item(id)).any(|item| item.category == Category::Unknown);
-    let shape = schema::object(schema::position(context, &examined, met_unknown.into()));
+    let shape = schema::verdict(context, schema::position(context, &examined, met_unknown.into()));
     let question = ask("position", "position", data, shape);
     session.ask(&question, |reply| context.position(reply, seat.id(), &notes, &[]))
 }

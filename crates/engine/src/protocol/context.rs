@@ -106,27 +106,27 @@ impl Context {
     pub(super) fn bottom_line(&self) -> String {
         let Some(appraisal) = &self.appraisal else { return "The case has no economics.".into() };
         let (money, proposal) = (|amount| appraisal.currency().short(amount), &appraisal.preferred);
-        let npv = &proposal.npv;
-        let outlook = match (npv.low > 0.0, npv.mid > 0.0, npv.high > 0.0) {
-            (true, ..) => "it pays even in the worst case",
-            (_, true, _) => "it pays as planned, but could lose money",
-            (.., true) => "it loses money as things stand, and pays only if they improve",
-            _ => "it loses money even in the best case",
-        };
-        let mut line = format!("The proposal's NPV is {}: {outlook}.", money(npv.mid));
-        if let Some(loss) = proposal.avoided_loss {
-            let (npv, most) = (money(npv.mid), money(loss.high));
-            line =
-                format!("The proposal's NPV is {npv}, but that leaves out losses of up to {most} that it would avoid.");
-        }
-        let mut offered = Vec::new();
+        let (mut line, mut offered) = (String::new(), Vec::new());
         for rung in proposal.ahead() {
             if !offered.contains(&rung.action) {
                 offered.push(rung.action);
-                line += &format!(" {} costs {}.", rung.action, money(rung.amount));
+                line += &format!("{} costs {}. ", rung.action, money(rung.amount));
             }
         }
-        line
+        // It comes last, and in the words of the conclusions, or a small model gives one answer to every case.
+        let npv = &proposal.npv;
+        let outlook = match (proposal.avoided_loss, npv.low > 0.0, npv.mid > 0.0, npv.high > 0.0) {
+            (Some(loss), ..) => {
+                format!(", but that leaves out losses of up to {} that it would avoid", money(loss.high))
+            }
+            (_, true, ..) => ". The proposal is profitable even in the worst case, if its assumptions hold".into(),
+            (_, _, true, _) => ". The proposal is uncertain: it pays as planned, but could lose money".into(),
+            (.., true) => {
+                ". The proposal is uncertain: it loses money as things stand, and pays if they improve".into()
+            }
+            _ => ". The proposal is unprofitable even in the best case, on these figures alone".into(),
+        };
+        format!("{line}The proposal's NPV is {}{outlook}.", money(npv.mid))
     }
 
     fn worded<'a>(&self, plain: &'a str, optimistic: &'a Option<String>) -> &'a str {

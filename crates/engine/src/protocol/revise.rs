@@ -50,7 +50,8 @@ pub fn position(
     let points = brief.points.iter().map(|point| point.id.clone());
     let triggers = distinct(brief.new_items.iter().cloned().chain(points).chain(context.item_ids()));
     let mut fields = vec![
-        ("trigger_refs", schema::list(schema::one_of(&triggers), 0, 2)),
+        // Small models leave every optional list empty, so having no trigger takes a word too.
+        ("trigger_refs", schema::list(schema::one_of(triggers.iter().map(String::as_str).chain([schema::NONE])), 1, 2)),
         ("stated_reason", schema::sentence("[A-Z]", 44)),
     ];
     // A seat that had a blocking unknown must speak to it again, so that it is never dropped by mere silence.
@@ -66,9 +67,11 @@ pub fn position(
         "bottom_line": context.bottom_line(),
         "has_options": !context.option_ids().is_empty(),
     });
-    let own = [seat.own[0].clone(), shuffled_points(session, brief, seat)];
-    let question =
-        Question { own: &own, ..seat.question(PHASE, "revise", context, "revise", data, schema::object(fields)) };
+    let own = [shuffled_points(session, brief), seat.own[0].clone()];
+    let question = Question {
+        own: &own,
+        ..seat.question(PHASE, "revise", context, "revise", data, schema::verdict(context, fields))
+    };
     let answer = session.ask(&question, |reply| {
         let mut position = context.position(reply, seat.id(), &standing, &news)?;
         keep_own_reasons(&mut position, brief, &standing, &news);
@@ -102,9 +105,10 @@ fn stance(session: &mut Session<'_>, context: &Context, seat: &Seat, id: &str) -
     })
 }
 
-fn shuffled_points(session: &Session<'_>, brief: &Brief<'_>, seat: &Seat) -> String {
+/// The order is drawn once for a run, so that the points are part of the prefix that all seats share.
+fn shuffled_points(session: &Session<'_>, brief: &Brief<'_>) -> String {
     let mut points = brief.points.to_vec();
-    points.sort_by_cached_key(|point| session.draw(&format!("{}/{}", seat.id(), point.id)));
+    points.sort_by_cached_key(|point| session.draw(&point.id));
     let shown = points.iter().filter_map(|point| {
         let content = anonymous::scrub(&point.content, &brief.context.case);
         let kind =

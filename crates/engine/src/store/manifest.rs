@@ -171,7 +171,7 @@ impl Rules {
     pub const CURRENT: Self = Self {
         economics: kriterion_core::appraisal::ECONOMICS_RULES,
         chair: kriterion_core::chair::CHAIR_RULES,
-        protocol: 1,
+        protocol: 2,
     };
 }
 

@@ -71,7 +71,7 @@ fn no_prompt_names_another_seat_or_its_vote_even_when_seats_sign_their_words() {
 }
 
 #[test]
-fn each_reader_gets_the_same_points_in_an_order_of_its_own() {
+fn every_reader_gets_the_same_points_in_an_order_that_the_seed_draws() {
     let orders = |seed| {
         let (calls, _) = play(Setup { seed, ..setup(Condition::C) }, |_, _| {});
         let revisions = calls.into_iter().filter(|call| call.id.step == "revise");
@@ -79,10 +79,11 @@ fn each_reader_gets_the_same_points_in_an_order_of_its_own() {
             |call: Call| prompt(&call).lines().filter(|line| line.starts_with("ch:")).map(str::to_owned).collect();
         revisions.map(points).collect::<Vec<Vec<String>>>()
     };
-    let mut readers = orders(1);
+    let readers = orders(1);
     assert_eq!(readers, orders(1));
-    assert_ne!(readers[0], readers[1]);
-    readers.iter_mut().for_each(|points| points.sort());
+    let kinds =
+        |points: &[String]| points.iter().map(|line| line.split(['(', ')']).nth(1).unwrap()).collect::<String>();
+    assert_ne!(kinds(&readers[0]), kinds(&orders(2)[0]));
     assert!(readers.iter().all(|points| points.len() > 10 && *points == readers[0]));
 }
 

@@ -41,6 +41,7 @@ impl Grammars {
     pub fn compile(&self, schema: &Value) -> Result<Matcher, Fault> {
         let mut schema = schema.clone();
         prefer_patterns(&mut schema);
+        spell_out_cases(&mut schema);
         if let Some(root) = schema.as_object_mut() {
             // Free whitespace wastes tokens, but small models expect the usual space after a separator.
             let style =
@@ -60,6 +61,21 @@ fn prefer_patterns(schema: &mut Value) {
         }
         keywords.values_mut().for_each(prefer_patterns);
     }
+}
+
+/// Turns `x-cases` into one alternative for each case.
+fn spell_out_cases(schema: &mut Value) {
+    let Some(Value::Array(cases)) = schema.as_object_mut().and_then(|root| root.shift_remove("x-cases")) else {
+        return;
+    };
+    let alternative = |case: &Value| {
+        let mut narrowed = schema.clone();
+        for (name, field) in case.as_object().into_iter().flatten() {
+            narrowed["properties"][name] = field.clone();
+        }
+        narrowed
+    };
+    *schema = json!({"anyOf": cases.iter().map(alternative).collect::<Value>()});
 }
 
 pub fn schema_fault(error: impl std::fmt::Display) -> Fault {

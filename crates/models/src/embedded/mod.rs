@@ -37,7 +37,11 @@ pub fn open(spec: &Spec, settings: &Settings, notify: Notify) -> Result<Box<dyn 
 
     // A recurrent model keeps a large state for each slot, and has no use for idle ones.
     let (width, slots) = if weights.is_recurrent() { (5, 5) } else { (16, 48) };
-    let shape = Shape { cells: window + window.max(LEAST_WINDOW) / BRANCH_SHARE, slots, chunk: if llama::has_gpu() { 512 } else { 128 } };
+    let shape = Shape {
+        cells: window + window.max(LEAST_WINDOW) / BRANCH_SHARE,
+        slots,
+        chunk: if llama::has_gpu() { 512 } else { 128 },
+    };
     let cores = num_cpus::get();
     Ok(Box::new(Embedded {
         info: ModelInfo { spec: spec.to_string(), digest: Some(store::digest(&path)?) },
@@ -58,6 +62,8 @@ const DEFAULT_WINDOW: usize = 16_384;
 /// The cache is larger than one window by this fraction, for the parts in which a wave's prompts and replies differ.
 const BRANCH_SHARE: usize = 8;
 const LEAST_WINDOW: usize = 8_192;
+/// A reply's limit is about this many times its usual length, and booking it whole would leave few calls in a batch.
+const USUAL_REPLY_SHARE: usize = 4;
 
 struct Embedded {
     info: ModelInfo,
@@ -116,27 +122,31 @@ impl Embedded {
         cancel: &Cancel,
         done: &mut dyn FnMut(usize, Reply),
     ) -> Result<(), Fault> {
-        let matchers = batch.iter().map(|request| self.grammars.compile(&request.schema));
-        let mut waiting: VecDeque<_> = matchers.collect::<Result<Vec<_>, _>>()?.into_iter().enumerate().collect();
+        let mut waiting: VecDeque<usize> = (0..batch.len()).collect();
         let mut calls: Vec<Call> = Vec::new();
+        let mut width = self.width;
         while !(waiting.is_empty() && calls.is_empty()) {
             if cancel.is_set() {
                 return Err(Fault::cancelled());
             }
             // Prompts are read one after another, so that each finds the prefixes of those before it.
             let reading = calls.last().is_some_and(|call| self.slots.length(call.slot) < call.prompt_length);
-            if reading {
-                let last = calls.len() - 1;
-                self.step(&mut calls[last..])?;
-            } else if let Some(&(index, _)) = waiting.front().filter(|_| calls.len() < self.width)
-                && let Some(slot) =
-                    self.slots.admit(&prompts[index], batch[index].max_tokens as usize, &mut self.context)
-                && let Some((_, matcher)) = waiting.pop_front()
+            let first = if reading { calls.len() - 1 } else { 0 };
+            let unread: usize = calls[first..].iter().map(|call| call.unread.len()).sum();
+            if let Some(&index) = waiting.front().filter(|_| !reading && calls.len() < width)
+                && let reply = batch[index].max_tokens as usize / USUAL_REPLY_SHARE
+                && let Some(slot) = self.slots.admit(&prompts[index], reply, &mut self.context)
             {
-                let reused = self.slots.length(slot);
+                waiting.pop_front();
+                let (matcher, reused) = (self.grammars.compile(&batch[index].schema)?, self.slots.length(slot));
                 calls.push(Call::new(index, slot, &batch[index], &prompts[index].tokens, reused, matcher));
-            } else {
-                self.step(&mut calls)?;
+            } else if self.slots.make_room(unread.min(self.chunk), &mut self.context) {
+                self.step(&mut calls[first..])?;
+            } else if let Some(newest) = calls.pop() {
+                // The replies outgrew the cache. This one starts again later, from the same seed.
+                self.slots.release(newest.slot, 0, &mut self.context);
+                waiting.push_front(newest.index);
+                width = calls.len().max(1);
             }
             for call in calls.extract_if(.., |call| call.finish.is_some()) {
                 self.slots.release(call.slot, call.prompt_length, &mut self.context);

@@ -1,7 +1,7 @@
 //! Decides which token prefixes stay in the KV cache.
 //!
-//! A slot is one sequence, and slots with a common prefix share its cells. Attention costs time for every cell in
-//! use, needed or not, so a branch is kept only while it is likely to come back.
+//! A slot is one sequence, and slots with a common prefix share its cells. llama.cpp's own attention costs time
+//! for every cell in use, needed or not, so a branch is kept only while it is likely to come back.
 
 use super::llama::Token;
 use super::prompt::{Prompt, common_length};
@@ -30,7 +30,7 @@ struct Slot {
     cells: Vec<u64>,
     lasting: usize,
     wave: u64,
-    /// The length that a call under way may reach.
+    /// The length that a call under way is expected to reach.
     booked: Option<usize>,
 }
 
@@ -95,11 +95,16 @@ impl Slots {
             }
         }
         self.slots[slot] = new;
-        while demand(self.slots.iter()) > self.capacity {
-            let oldest = self.idle().min_by_key(|&slot| self.slots[slot].wave)?;
+        self.make_room(0, memory).then_some(slot)
+    }
+
+    /// Evicts idle slots until `more` cells are free beyond those booked. False if calls under way hold too many.
+    pub fn make_room(&mut self, more: usize, memory: &mut impl Memory) -> bool {
+        while demand(self.slots.iter()) + more > self.capacity {
+            let Some(oldest) = self.idle().min_by_key(|&slot| self.slots[slot].wave) else { return false };
             self.truncate(oldest, 0, memory);
         }
-        Some(slot)
+        true
     }
 
     pub fn length(&self, slot: usize) -> usize {
@@ -160,13 +165,13 @@ impl Slots {
 
 /// The cells that these slots hold or have booked.
 fn demand<'a>(slots: impl Iterator<Item = &'a Slot>) -> usize {
-    let mut held = HashSet::<u64>::new();
-    let mut booked = 0;
-    for slot in slots {
-        held.extend(&slot.cells);
-        booked += slot.booked.unwrap_or(0).saturating_sub(slot.cells.len());
-    }
-    held.len() + booked
+    let slots: Vec<&Slot> = slots.collect();
+    let own = |(index, slot): (usize, &&Slot)| {
+        // Cells are numbered as they are made, and two slots share only a prefix.
+        let shared = |other: &&Slot| slot.cells.partition_point(|cell| other.cells.binary_search(cell).is_ok());
+        slot.cells.len().max(slot.booked.unwrap_or(0)) - slots[..index].iter().map(shared).max().unwrap_or(0)
+    };
+    slots.iter().enumerate().map(own).sum()
 }
 
 #[cfg(test)]
@@ -228,5 +233,6 @@ mod tests {
         assert_eq!(wave(slots, mirror, &["xxxxaa 1", "xxxxbb 1", "xxxxcc 1", "yyyyyy 1"]), [7, 3, 3, 7]);
         assert!(slots.admit(&prompt("xxxxaa 1"), 2, mirror).is_some());
         assert_eq!(slots.admit(&prompt("xxxxbb 1"), 2, mirror), None);
+        assert!(slots.make_room(1, mirror) && !slots.make_room(2, mirror));
     }
 }

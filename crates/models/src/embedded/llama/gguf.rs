@@ -119,11 +119,15 @@ impl Encoding {
 pub fn has_q4_k(path: &std::ffi::CStr) -> bool {
     // SAFETY: the header is used only if it was read, and is freed once.
     unsafe {
-        let header = sys::gguf_init_from_file(path.as_ptr(), sys::gguf_init_params { no_alloc: true, ctx: std::ptr::null_mut() });
+        let header = sys::gguf_init_from_file(
+            path.as_ptr(),
+            sys::gguf_init_params { no_alloc: true, ctx: std::ptr::null_mut() },
+        );
         if header.is_null() {
             return false;
         }
-        let found = (0..sys::gguf_get_n_tensors(header)).any(|at| sys::gguf_get_tensor_type(header, at) == sys::GGML_TYPE_Q4_K);
+        let found =
+            (0..sys::gguf_get_n_tensors(header)).any(|at| sys::gguf_get_tensor_type(header, at) == sys::GGML_TYPE_Q4_K);
         sys::gguf_free(header);
         found
     }

@@ -32,7 +32,8 @@ impl Weights {
                     "it must be a whole GGUF file of a text model; if it is a cached one, delete it and try again",
                 )
             })?;
-        let mut weights = Self { model, vocab: unsafe { sys::llama_model_get_vocab(model.as_ptr()) }, number_opening: None };
+        let mut weights =
+            Self { model, vocab: unsafe { sys::llama_model_get_vocab(model.as_ptr()) }, number_opening: None };
         let opening = weights.tokenise_text("a 1").last_chunk().copied();
         weights.number_opening = opening.filter(|&[space, _]| weights.piece(space) == b" ");
         Ok(weights)
@@ -54,9 +55,11 @@ impl Weights {
 
     /// The size of an attention head, in the families whose attention is known to have no extra terms.
     pub fn plain_head_size(&self) -> Option<usize> {
-        let family = self.metadata("general.architecture").filter(|name| ["llama", "qwen2", "qwen3"].contains(&&**name))?;
+        let family =
+            self.metadata("general.architecture").filter(|name| ["llama", "qwen2", "qwen3"].contains(&&**name))?;
         let number = |key: &str| self.metadata(&format!("{family}.{key}"))?.parse::<usize>().ok();
-        number("attention.key_length").or_else(|| number("embedding_length")?.checked_div(number("attention.head_count")?))
+        number("attention.key_length")
+            .or_else(|| number("embedding_length")?.checked_div(number("attention.head_count")?))
     }
 
     fn metadata(&self, key: &str) -> Option<String> {
