@@ -9,6 +9,8 @@ mod prompt;
 mod sampler;
 mod slots;
 mod store;
+#[cfg(test)]
+mod tests;
 mod threads;
 
 use crate::size::check_fit;
@@ -16,7 +18,7 @@ use crate::{Cancel, Fault, FaultKind, Model, ModelInfo, Notice, Notify, PromptSi
 use call::Call;
 use cpu_time::ProcessTime;
 use grammar::Grammars;
-use llama::{Context, Feed, Shape, Weights};
+use llama::{Context, Feed, Kernels, Shape, Weights};
 use prompt::{Prompt, Template};
 use slots::Slots;
 use std::collections::VecDeque;
@@ -45,7 +47,7 @@ pub fn open(spec: &Spec, settings: &Settings, notify: Notify) -> Result<Box<dyn 
     let cores = num_cpus::get();
     Ok(Box::new(Embedded {
         info: ModelInfo { spec: spec.to_string(), digest: Some(store::digest(&path)?) },
-        context: Context::new(weights.clone(), shape)?,
+        context: Context::new(weights.clone(), shape, Kernels::detect())?,
         grammars: Grammars::new(weights.clone())?,
         slots: Slots::new(shape.slots, shape.cells),
         threads: Threads::new(settings.threads.unwrap_or_else(num_cpus::get_physical).clamp(1, cores)),

@@ -34,11 +34,7 @@ pub struct Feed {
 
 // Every call below passes `context`, which lives until `drop`.
 impl Context {
-    pub fn new(weights: Arc<Weights>, shape: Shape) -> Result<Self, Fault> {
-        Self::with(weights, shape, Kernels::detect())
-    }
-
-    pub(super) fn with(weights: Arc<Weights>, shape: Shape, mut kernels: Option<Box<Kernels>>) -> Result<Self, Fault> {
+    pub fn new(weights: Arc<Weights>, shape: Shape, mut kernels: Option<Box<Kernels>>) -> Result<Self, Fault> {
         let mut params = unsafe { sys::llama_context_default_params() };
         params.n_ctx = shape.cells as u32;
         params.n_seq_max = shape.slots as u32;

@@ -16,15 +16,15 @@ use std::ffi::{CStr, c_char, c_void};
 use std::sync::{Mutex, Once};
 
 #[cfg(target_arch = "x86_64")]
-use kernels::Kernels;
+pub use kernels::Kernels;
 
 /// Other processors have none.
 #[cfg(not(target_arch = "x86_64"))]
-enum Kernels {}
+pub enum Kernels {}
 
 #[cfg(not(target_arch = "x86_64"))]
 impl Kernels {
-    fn detect() -> Option<Box<Self>> {
+    pub fn detect() -> Option<Box<Self>> {
         None
     }
 
