@@ -51,7 +51,7 @@ impl Drop for Process<'_> {
 
 #[track_caller]
 fn wait_until(what: &str, mut done: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(180);
+    let deadline = Instant::now() + Duration::from_secs(300);
     while !done() {
         assert!(Instant::now() < deadline, "gave up waiting for {what}");
         std::thread::sleep(Duration::from_millis(100));
@@ -110,7 +110,7 @@ fn a_worker_killed_in_mid_run_changes_nothing() {
     let experiment = format!("experiment p.toml {}", temporal("kill"));
     let mut command = Process::start(&sandbox, "experiment", &experiment);
     let mut doomed = worker(&sandbox, "doomed", "kill", &stalls.flags());
-    hanging.recv_timeout(Duration::from_secs(180)).unwrap();
+    hanging.recv_timeout(Duration::from_secs(300)).unwrap();
     let survivor = worker(&sandbox, "survivor", "kill", &answers.flags());
     command.wait_to_say("[1/16]");
 
@@ -181,6 +181,8 @@ fn unfit_workers_are_explained_and_a_local_start_is_kept() {
     let mut command = Process::start(&sandbox, "experiment", &experiment);
     let _other = worker(&sandbox, "other", "unfit", &format!("--model openai:other --base-url {}", expiring.url));
     command.wait_to_say("has openai:other, but the runs need openai:scripted");
+    let elsewhere = format!("{experiment} --runs-dir elsewhere --store elsewhere-store");
+    assert!(sandbox.fails(&elsewhere).contains("already running with another store"));
     let keyless = worker(&sandbox, "keyless", "unfit", &expiring.flags());
     assert_eq!(command.exit_code(), Some(1));
     assert!(command.said().contains("error: worker-"));

@@ -5,7 +5,7 @@ mod depot;
 use crate::activities::{ENLISTED, build};
 use crate::block_on;
 use crate::schedule::{Block, Schedule};
-use crate::store::{RECORD, Shelf, Store};
+use crate::store::{Shelf, Store, json};
 use crate::temporal::{SHARED_QUEUE, Temporal};
 use crate::workflow::{Closed, Dispatch, Round};
 use depot::Depot;
@@ -39,6 +39,8 @@ pub enum News<'a> {
 
 /// Keeps the workflow's input small when the runs to do are scattered. Any others get a workflow after it.
 const MOST_BLOCKS: usize = 1_000;
+/// Ties the store to the workflow that fills it.
+const WORKFLOW: &str = "workflow";
 const QUIET: Duration = Duration::from_secs(5);
 
 /// Returns once each run has been tried. If it is killed the workers go on, and calling it again catches up.
@@ -54,13 +56,15 @@ pub fn submit(
     let mut stopped = None;
     depot.collect(on)?;
     while stopped.is_none() && depot.pending().next().is_some() {
-        let already_running = under_way(temporal, &id)?.is_some();
+        let running = under_way(temporal, &id)?.map(|state| state.first_run);
+        let already_running = running.is_some();
         if !already_running {
             depot.stock(record)?;
             let scope: Vec<Block> = Block::of(depot.pending()).into_iter().take(MOST_BLOCKS).collect();
             let schedule = Schedule::new(needs(&record.design), scope.clone());
-            start(temporal, Round { experiment: id.clone(), build: build(), scope, schedule })?;
-        } else if store.of(&id).get(Shelf::Design, RECORD)?.is_none() {
+            let first_run = start(temporal, Round { experiment: id.clone(), build: build(), scope, schedule })?;
+            store.of(&id).put(Shelf::Design, WORKFLOW, json(&first_run))?;
+        } else if store.of(&id).read(Shelf::Design, WORKFLOW)? != running {
             let hint = format!("give that --store, or end it with `temporal workflow terminate --workflow-id {id}`");
             return Err(Error::new("the experiment is already running with another store", hint));
         }
@@ -89,11 +93,12 @@ fn needs(design: &Design) -> Vec<BTreeSet<String>> {
     design.models.iter().map(|model| design.seat_models.values().chain([model]).cloned().collect()).collect()
 }
 
-fn start(temporal: &Temporal, round: Round) -> Result<()> {
+/// Gives Temporal's id for this execution.
+fn start(temporal: &Temporal, round: Round) -> Result<String> {
     let options = WorkflowStartOptions::new(SHARED_QUEUE, round.experiment.clone())
         .id_conflict_policy(WorkflowIdConflictPolicy::UseExisting);
     let started = block_on(temporal.client.start_workflow(Dispatch::run, round, options.build()));
-    started.map(drop).map_err(|cause| temporal.error(cause))
+    started.map(|handle| handle.run_id().unwrap_or_default().to_owned()).map_err(|cause| temporal.error(cause))
 }
 
 /// Returns when the workflow has ended and its runs are home.
@@ -102,7 +107,7 @@ fn follow(temporal: &Temporal, id: &str, depot: &mut Depot<'_>, on: &mut dyn FnM
     loop {
         let (state, began) = (under_way(temporal, id)?, Instant::now());
         let arrived = depot.collect(on)?;
-        let Some(State { busy, objection }) = state else { return Ok(()) };
+        let Some(State { busy, objection, .. }) = state else { return Ok(()) };
         if busy || arrived > 0 {
             last_work = Instant::now();
         } else if last_work.elapsed() > QUIET && said.insert(objection.clone()) {
@@ -114,6 +119,8 @@ fn follow(temporal: &Temporal, id: &str, depot: &mut Depot<'_>, on: &mut dyn FnM
 }
 
 struct State {
+    /// Unchanged when the workflow continues as new.
+    first_run: String,
     busy: bool,
     objection: Option<String>,
 }
@@ -127,6 +134,7 @@ fn under_way(temporal: &Temporal, id: &str) -> Result<Option<State>> {
     let activities = &described.raw().pending_activities;
     let objections = activities.iter().filter_map(|activity| Some(activity.last_failure.as_ref()?.message.clone()));
     let state = State {
+        first_run: described.raw().workflow_execution_info.iter().map(|info| info.first_run_id.as_str()).collect(),
         busy: activities
             .iter()
             .filter_map(|each| each.activity_type.as_ref())
