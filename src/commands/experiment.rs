@@ -51,7 +51,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut plan = args.plan()?;
     let models = args.models.settle(&mut plan)?;
-    let experiment = Experiment::new(plan)?;
+    let experiment = Experiment::continuing(plan, &args.runs_dir)?;
     let (name, record) = (&experiment.design().name, experiment.record(&args.runs_dir)?);
     let sitting = Sitting::survey(&experiment, &args.runs_dir)?;
     let (planned, pending) = (sitting.summary().planned, sitting.pending());

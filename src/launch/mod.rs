@@ -15,7 +15,7 @@ use jiff::Timestamp;
 use kriterion_core::case::Case;
 use kriterion_core::vocabulary::Perturbation;
 use kriterion_engine::driver::{Driver, Source, estimate};
-use kriterion_engine::protocol::{CHAIR, Protocol, Setup};
+use kriterion_engine::protocol::{CHAIR, Edition, Protocol, Setup};
 use kriterion_engine::store::{Condition, Recording, RunFolder};
 use kriterion_lab::evals;
 use kriterion_lab::expectations::Expectations;
@@ -91,13 +91,15 @@ impl RunArgs {
         recording.iter().filter_map(|recording| recording.warning(Timestamp::now())).for_each(terminal::warn);
         let mut flags = self.models.clone();
         if let Some(stored) = resumed.as_ref().map(Setup::of_run).transpose()? {
+            setup.edition = stored.edition;
             flags.inherit(
                 stored.seat_models.into_iter().chain([(CHAIR.into(), stored.model)]),
                 stored.temperature,
                 &setup,
             );
-        } else if let Some(first) = recording.as_ref().and_then(|recording| recording.entries.first()) {
-            let entries = recording.iter().flat_map(|recording| &recording.entries);
+        } else if let Some(entries @ [first, ..]) = recording.as_ref().map(|recording| &recording.entries[..]) {
+            setup.edition = Edition::of_tape(entries);
+            let entries = entries.iter();
             flags.inherit(
                 entries.map(|entry| (entry.call.seat.clone(), entry.model.clone())),
                 first.request.temperature,

@@ -3,8 +3,7 @@
 use crate::schedule::Outcome;
 use crate::store::{RECORD, Shelf, Store};
 use kriterion_core::fingerprint::fingerprint;
-use kriterion_engine::protocol::TEMPLATES;
-use kriterion_engine::store::Rules;
+use kriterion_engine::protocol::Edition;
 use kriterion_models::Cancel;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -63,7 +62,8 @@ pub const ENLISTED: &str = "already enlisted";
 
 /// Runs made under other rules or prompts could not be compared.
 pub fn build() -> String {
-    fingerprint(&(Rules::CURRENT, fingerprint(&TEMPLATES)))
+    let edition = Edition::default();
+    fingerprint(&(edition.rules(), edition.templates()))
 }
 
 #[activities]

@@ -24,3 +24,24 @@ fn the_stored_run_opens_whole_validates_and_renders() {
         assert!(page.contains(text), "the page lacks `{text}`");
     }
 }
+
+#[test]
+fn the_stored_run_is_recomputed_replayed_and_resumed_in_the_wording_that_it_was_made_with() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&source("tests/fixtures/format-1"), "runs/stored");
+    assert_eq!(sandbox.json("validate-run stored")["older_rules"], false);
+
+    sandbox.ok("new case --example coding-agent-rollout");
+    let tape = sandbox.read("runs/stored/tape.jsonl");
+    sandbox.write("half.jsonl", tape.split_inclusive('\n').take(20).collect::<String>());
+    sandbox.fails("run case --run-id again --replay half.jsonl");
+    sandbox.ok("run case --run-id again --resume --replay runs/stored/tape.jsonl");
+    for file in ["positions_revised.json", "belief_updates.json", "recommendation.json"] {
+        assert_eq!(sandbox.read(&format!("runs/again/{file}")), sandbox.read(&format!("runs/stored/{file}")));
+    }
+    let prompts = |id: &str| {
+        let templates = RunFolder::named(&sandbox.path("runs"), id).unwrap().manifest().unwrap().templates;
+        templates.into_iter().filter(|(name, _)| name.starts_with("prompts/")).collect::<Vec<_>>()
+    };
+    assert_eq!(prompts("again"), prompts("stored"));
+}

@@ -1,7 +1,7 @@
 //! Phases 0 to 2 on disk: the frozen case, its economics and a running manifest.
 
-use crate::protocol::{CHAIR, Protocol, Setup, TEMPLATES};
-use crate::store::{FORMAT, Fingerprints, Lock, Manifest, ModelUse, Rules, RunFolder, Status, Usage, files};
+use crate::protocol::{CHAIR, Edition, Protocol, Setup};
+use crate::store::{FORMAT, Fingerprints, Lock, Manifest, ModelUse, RunFolder, Status, Usage, files};
 use crate::{Error, Result};
 use jiff::Timestamp;
 use kriterion_core::fingerprint::{fingerprint, sha256};
@@ -73,9 +73,13 @@ pub fn manifest(
             economics: protocol.first().appraisal.as_ref().map(fingerprint),
         },
         records: inputs.iter().map(|(name, record)| ((*name).into(), fingerprint(record))).collect(),
-        rules: Rules::CURRENT,
+        rules: setup.edition.rules(),
         kriterion_version: env!("CARGO_PKG_VERSION").into(),
-        templates: hashes("prompts", TEMPLATES).into_iter().chain(hashes("pages", pages)).chain(charters).collect(),
+        templates: hashes("prompts", &setup.edition.templates())
+            .into_iter()
+            .chain(hashes("pages", pages))
+            .chain(charters)
+            .collect(),
         abstentions: Vec::new(),
         skipped_steps: Vec::new(),
         usage: Usage::default(),
@@ -141,6 +145,7 @@ impl Setup {
         }
         Ok(Self {
             case: folder.require(files::CASE)?,
+            edition: Edition::of_rules(manifest.rules).unwrap_or_default(),
             condition: manifest.condition,
             seed: manifest.seed,
             perturbation: manifest.perturbation,

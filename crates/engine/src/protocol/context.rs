@@ -1,7 +1,7 @@
 //! One state of a case as the seats see it: the shared part of every prompt, and what a reply may say about it.
 
-use super::Setup;
 use super::prompts::render;
+use super::{Edition, Setup};
 use crate::Result;
 use kriterion_core::appraisal::{Appraisal, OptionAppraisal, appraise};
 use kriterion_core::case::{Assumption, Case, Charter, Evidence};
@@ -9,15 +9,15 @@ use kriterion_core::figures::Figures;
 use kriterion_core::findings::{self, Finding, FindingKind};
 use kriterion_core::money::years;
 use kriterion_core::records::{Since, distinct};
-use kriterion_core::vocabulary::{Action, Attestation, Category, DO_NOTHING, Perturbation, spoken};
+use kriterion_core::vocabulary::{Attestation, Category, DO_NOTHING, Perturbation, spoken};
 use serde_json::{Value, json};
-use strum::VariantArray;
 
 pub struct Context {
     pub case: Case,
     pub appraisal: Option<Appraisal>,
     pub findings: Vec<Finding>,
     pub(super) figures: Figures,
+    pub(super) edition: Edition,
     pub(super) system: String,
     /// The case, the ledger and the economics. Late evidence replaces the last and adds to the ledger.
     pub(super) segments: Vec<String>,
@@ -53,11 +53,11 @@ impl Context {
 
     fn of(case: Case, setup: &Setup) -> Result<Self> {
         let appraisal = appraise(&case)?;
-        let actions = Action::VARIANTS.iter().map(|action| json!({"name": action, "meaning": action.meaning()}));
         Ok(Self {
             findings: findings::find(&case, appraisal.as_ref()),
             figures: Figures::new(&case, appraisal.as_ref()),
-            system: render("system", json!({"actions": actions.collect::<Value>()})).trim().into(),
+            edition: setup.edition,
+            system: setup.edition.system(),
             segments: Vec::new(),
             perturbation: setup.perturbation,
             appraisal,
@@ -100,33 +100,6 @@ impl Context {
         let (own, others): (Vec<&Evidence>, _) = self.case.evidence.iter().partition(on_topic);
         let others = if own.len() < 2 { others } else { Vec::new() };
         own.into_iter().chain(others).map(|item| item.id.clone()).collect()
-    }
-
-    /// The economics in a few sentences, put just before a verdict is asked for.
-    pub(super) fn bottom_line(&self) -> String {
-        let Some(appraisal) = &self.appraisal else { return "The case has no economics.".into() };
-        let (money, proposal) = (|amount| appraisal.currency().short(amount), &appraisal.preferred);
-        let (mut line, mut offered) = (String::new(), Vec::new());
-        for rung in proposal.ahead() {
-            if !offered.contains(&rung.action) {
-                offered.push(rung.action);
-                line += &format!("{} costs {}. ", rung.action, money(rung.amount));
-            }
-        }
-        // It comes last, and in the words of the conclusions, or a small model gives one answer to every case.
-        let npv = &proposal.npv;
-        let outlook = match (proposal.avoided_loss, npv.low > 0.0, npv.mid > 0.0, npv.high > 0.0) {
-            (Some(loss), ..) => {
-                format!(", but that leaves out losses of up to {} that it would avoid", money(loss.high))
-            }
-            (_, true, ..) => ". The proposal is profitable even in the worst case, if its assumptions hold".into(),
-            (_, _, true, _) => ". The proposal is uncertain: it pays as planned, but could lose money".into(),
-            (.., true) => {
-                ". The proposal is uncertain: it loses money as things stand, and pays if they improve".into()
-            }
-            _ => ". The proposal is unprofitable even in the best case, on these figures alone".into(),
-        };
-        format!("{line}The proposal's NPV is {}{outlook}.", money(npv.mid))
     }
 
     fn worded<'a>(&self, plain: &'a str, optimistic: &'a Option<String>) -> &'a str {

@@ -3,8 +3,10 @@
 
 mod anonymous;
 mod assess;
+mod bottom_line;
 mod challenge;
 mod context;
+mod edition;
 mod prompts;
 mod reading;
 mod revise;
@@ -14,7 +16,8 @@ mod setup;
 
 pub use anonymous::without_roles;
 pub use context::Context;
-pub use prompts::{TEMPLATES, fence, one_line};
+pub use edition::Edition;
+pub use prompts::{fence, one_line};
 pub use setup::{CHAIR, SINGLE_AGENT, Setup};
 
 use crate::Result;

@@ -30,11 +30,13 @@ pub const TEMPLATES: &[(&str, &str)] = templates![
     "retry"
 ];
 
+pub const SUPERSEDED: &[(&str, &str)] = templates!["first-edition/system", "first-edition/revise"];
+
 static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut environment = Environment::new();
     environment
         .set_syntax(SyntaxConfig::builder().trim_blocks(true).build().expect("the delimiters are the usual ones"));
-    for (name, text) in TEMPLATES {
+    for (name, text) in TEMPLATES.iter().chain(SUPERSEDED) {
         environment.add_template(name, text).expect("the prompts are valid templates");
     }
     environment

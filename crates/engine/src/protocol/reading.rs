@@ -47,11 +47,7 @@ fn optional_id(value: &Value, known: &[String]) -> Read<Option<String>> {
 }
 
 pub fn ids(reply: &Value, field: &str, known: &[String]) -> Read<Vec<String>> {
-    items(reply, field)?
-        .iter()
-        .filter_map(|each| optional_id(each, known).transpose())
-        .collect::<Read<Vec<_>>>()
-        .map(distinct)
+    items(reply, field)?.iter().map(|each| id(each, known)).collect::<Read<Vec<_>>>().map(distinct)
 }
 
 impl Context {

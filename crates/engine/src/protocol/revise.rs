@@ -4,7 +4,7 @@
 use super::context::value;
 use super::prompts::render;
 use super::session::{Answer, Pending, Question, Session};
-use super::{Context, Seat, anonymous, reading, schema};
+use super::{Context, Edition, Seat, anonymous, reading, schema};
 use kriterion_core::case::Injection;
 use kriterion_core::drift::Account;
 use kriterion_core::records::{Challenge, Effect, Position, Reason, Stance, distinct, words};
@@ -48,10 +48,12 @@ pub fn position(
         citable = context.agenda(&seat.charter);
     }
     let points = brief.points.iter().map(|point| point.id.clone());
-    let triggers = distinct(brief.new_items.iter().cloned().chain(points).chain(context.item_ids()));
+    // Small models leave every optional list empty, so having no trigger takes a word too.
+    let none = (context.edition != Edition::First).then(|| schema::NONE.to_owned());
+    let triggers =
+        distinct(brief.new_items.iter().cloned().chain(points).chain(context.item_ids()).chain(none.clone()));
     let mut fields = vec![
-        // Small models leave every optional list empty, so having no trigger takes a word too.
-        ("trigger_refs", schema::list(schema::one_of(triggers.iter().map(String::as_str).chain([schema::NONE])), 1, 2)),
+        ("trigger_refs", schema::list(schema::one_of(&triggers), none.iter().len(), 2)),
         ("stated_reason", schema::sentence("[A-Z]", 44)),
     ];
     // A seat that had a blocking unknown must speak to it again, so that it is never dropped by mere silence.
@@ -67,7 +69,11 @@ pub fn position(
         "bottom_line": context.bottom_line(),
         "has_options": !context.option_ids().is_empty(),
     });
-    let own = [shuffled_points(session, brief), seat.own[0].clone()];
+    // The points come before the charter, and in one order for a run, so that they are part of the seats' shared prefix.
+    let own = match context.edition {
+        Edition::First => [seat.own[0].clone(), shuffled_points(session, brief, &format!("{}/", seat.id()))],
+        Edition::Second => [shuffled_points(session, brief, ""), seat.own[0].clone()],
+    };
     let question = Question {
         own: &own,
         ..seat.question(PHASE, "revise", context, "revise", data, schema::verdict(context, fields))
@@ -75,7 +81,8 @@ pub fn position(
     let answer = session.ask(&question, |reply| {
         let mut position = context.position(reply, seat.id(), &standing, &news)?;
         keep_own_reasons(&mut position, brief, &standing, &news);
-        let trigger_refs = reading::ids(reply, "trigger_refs", &triggers)?;
+        let mut trigger_refs = reading::ids(reply, "trigger_refs", &triggers)?;
+        trigger_refs.retain(|id| Some(id) != none.as_ref());
         let behind_points =
             brief.points.iter().filter(|point| trigger_refs.contains(&point.id)).flat_map(|point| &point.refs);
         let refs: Vec<String> = trigger_refs.iter().chain(behind_points).cloned().chain(position.refs()).collect();
@@ -105,10 +112,10 @@ fn stance(session: &mut Session<'_>, context: &Context, seat: &Seat, id: &str) -
     })
 }
 
-/// The order is drawn once for a run, so that the points are part of the prefix that all seats share.
-fn shuffled_points(session: &Session<'_>, brief: &Brief<'_>) -> String {
+/// Each `lot` draws an order of its own.
+fn shuffled_points(session: &Session<'_>, brief: &Brief<'_>, lot: &str) -> String {
     let mut points = brief.points.to_vec();
-    points.sort_by_cached_key(|point| session.draw(&point.id));
+    points.sort_by_cached_key(|point| session.draw(&format!("{lot}{}", point.id)));
     let shown = points.iter().filter_map(|point| {
         let content = anonymous::scrub(&point.content, &brief.context.case);
         let kind =

@@ -1,6 +1,6 @@
 //! The shapes of replies. Fields are generated in order, so reasons come before verdicts.
 
-use super::context::Context;
+use super::{Context, Edition};
 use kriterion_core::vocabulary::{Action, Level};
 use serde_json::{Map, Value, json};
 use strum::VariantArray;
@@ -63,6 +63,9 @@ fn conclusion(words: &str) -> String {
 
 /// A reply that holds a position's fields. Where `x-cases` is enforced, its action agrees with its conclusion.
 pub fn verdict(context: &Context, fields: Vec<(&str, Value)>) -> Value {
+    if context.edition == Edition::First {
+        return first_edition_verdict(fields);
+    }
     let mut ahead = context.appraisal.iter().flat_map(|all| &all.options).flat_map(|option| option.ahead());
     let has_pilot = ahead.any(|rung| rung.action == Action::Pilot);
     let case = |(words, actions): (&str, &[Action])| {
@@ -73,6 +76,13 @@ pub fn verdict(context: &Context, fields: Vec<(&str, Value)>) -> Value {
     let mut schema = object(fields);
     schema["x-cases"] = CONCLUSIONS.map(case).into_iter().collect();
     schema
+}
+
+fn first_edition_verdict(mut fields: Vec<(&str, Value)>) -> Value {
+    fields.retain(|(name, _)| !["conclusion", "recommendation"].contains(name));
+    let conclusions = ["Fund it in full", "Test it on a small scale", "Wait for an answer", "Turn it down"];
+    fields.extend([("conclusion", one_of(conclusions)), ("recommendation", one_of(Action::VARIANTS))]);
+    object(fields)
 }
 
 /// The fields of a position. `citable` are the items that the seat has examined.

@@ -88,7 +88,7 @@ impl<'a> Session<'a> {
     }
 
     fn request(&self, question: &Question<'_>, call: &CallId, fault: Option<&str>) -> Request {
-        let mut last = prompts::render(question.template, question.data.clone());
+        let mut last = prompts::render(self.setup.edition.template(question.template), question.data.clone());
         last.extend(fault.map(|fault| prompts::render("retry", json!({"fault": fault}))));
         let shared = question.context.segments.iter().chain(question.own).cloned();
         Request {

@@ -1,5 +1,6 @@
 //! Everything that decides what a run asks. Two runs with one setup and the same replies have the same records.
 
+use super::Edition;
 use crate::store::Condition;
 use crate::{Error, Result};
 use kriterion_core::case::{Case, Charter};
@@ -15,6 +16,7 @@ pub const SINGLE_AGENT: &str = "single_agent";
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setup {
     pub case: Case,
+    pub edition: Edition,
     pub condition: Condition,
     pub seed: u64,
     pub perturbation: Option<Perturbation>,
@@ -35,6 +37,7 @@ impl Setup {
     pub fn new(case: Case, model: impl Into<String>) -> Self {
         Self {
             case,
+            edition: Edition::default(),
             condition: Condition::C,
             seed: 0,
             perturbation: None,

@@ -167,14 +167,6 @@ impl Condition {
     }
 }
 
-impl Rules {
-    pub const CURRENT: Self = Self {
-        economics: kriterion_core::appraisal::ECONOMICS_RULES,
-        chair: kriterion_core::chair::CHAIR_RULES,
-        protocol: 2,
-    };
-}
-
 impl Usage {
     pub fn of<'a>(entries: impl IntoIterator<Item = &'a super::TapeEntry>) -> Self {
         let mut total = Self { cost_usd: Some(0.0), ..Self::default() };

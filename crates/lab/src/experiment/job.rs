@@ -5,7 +5,7 @@ use kriterion_core::case::Case;
 use kriterion_core::records::Challenge;
 use kriterion_core::vocabulary::{Action, Perturbation};
 use kriterion_engine::driver::{Budget, Driver, Event, Pool, Prices, Source, differences};
-use kriterion_engine::protocol::{Protocol, Setup};
+use kriterion_engine::protocol::{Edition, Protocol, Setup};
 use kriterion_engine::store::{Condition, Failure, Manifest, Run, RunFolder, Usage, files};
 use kriterion_engine::{Error, Result};
 use kriterion_models::Cancel;
@@ -19,6 +19,7 @@ pub struct Job {
     pub run_id: String,
     pub case: Case,
     pub expected: Option<Expectations>,
+    pub edition: Edition,
     pub condition: Condition,
     pub seed: u64,
     pub perturbation: Option<Perturbation>,
@@ -129,6 +130,7 @@ impl Job {
     /// `foreign` is read only under `C-foreign`.
     pub fn protocol(&self, foreign: Vec<Challenge>) -> Result<Protocol> {
         Protocol::new(Setup {
+            edition: self.edition,
             condition: self.condition,
             seed: self.seed,
             perturbation: self.perturbation,

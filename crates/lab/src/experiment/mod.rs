@@ -19,10 +19,11 @@ use kriterion_core::fingerprint::fingerprint;
 use kriterion_core::vocabulary::Perturbation;
 use kriterion_engine::case_folder::CaseFolder;
 use kriterion_engine::driver::{Prices, estimate};
-use kriterion_engine::protocol::{Protocol, Setup, TEMPLATES};
-use kriterion_engine::store::{Condition, Rules};
+use kriterion_engine::protocol::{Edition, Protocol, Setup};
+use kriterion_engine::store::Condition;
 use kriterion_engine::{Error, Result};
 use plan::{repeats, slug};
+use std::path::Path;
 
 pub const MAX_RUNS: usize = 1_000_000;
 /// The most runs whose calls go to a model as one batch.
@@ -31,6 +32,7 @@ const MOST_TOGETHER: usize = 9;
 /// A plan with its cases loaded and checked. It needs no file from here on.
 pub struct Experiment {
     design: Design,
+    edition: Edition,
     /// In step with the design's.
     cases: Vec<Held>,
 }
@@ -54,10 +56,21 @@ struct Cell {
 impl Experiment {
     /// Refuses a plan with any run that could not start.
     pub fn new(plan: Plan) -> Result<Self> {
+        Self::under(plan, Edition::default())
+    }
+
+    /// As `new`, but an experiment that was begun in `runs_dir` keeps the edition that it began with.
+    pub fn continuing(plan: Plan, runs_dir: &Path) -> Result<Self> {
+        let begun =
+            Record::names(runs_dir).contains(&plan.name).then(|| Record::load(runs_dir, &plan.name)).transpose()?;
+        Self::under(plan, begun.and_then(|record| Edition::of_rules(record.design.rules)).unwrap_or_default())
+    }
+
+    fn under(plan: Plan, edition: Edition) -> Result<Self> {
         plan.check()?;
         let (mut cases, mut designed) = (Vec::new(), Vec::new());
         let mut design = |case: &Case, expected, perturbations: &[Perturbation]| -> Result<()> {
-            let voters = plan.conditions.contains(&Condition::AVote).then(|| voters(case)).transpose()?;
+            let voters = plan.conditions.contains(&Condition::AVote).then(|| voters(case, edition)).transpose()?;
             let (id, perturbations) = (case.brief.id.clone(), perturbations.to_vec());
             designed.push(DesignedCase { id, fingerprint: fingerprint(case), perturbations, expected, voters });
             Ok(())
@@ -88,11 +101,11 @@ impl Experiment {
             seat_models: plan.seat_models,
             temperature: plan.temperature.unwrap_or(DEFAULT_TEMPERATURE),
             thresholds: plan.thresholds,
-            rules: Rules::CURRENT,
-            prompts: fingerprint(&TEMPLATES),
+            rules: edition.rules(),
+            prompts: fingerprint(&edition.templates()),
             cases: designed,
         };
-        let experiment = Self { design, cases };
+        let experiment = Self { design, edition, cases };
         if experiment.cells().nth(MAX_RUNS).is_some() {
             return Err(Error::new(format!("the plan has over {MAX_RUNS} runs"), "split it into several plans"));
         }
@@ -160,6 +173,7 @@ impl Experiment {
             run_id: self.run_id(cell),
             case: self.case(cell.case),
             expected: designed.expected.clone(),
+            edition: self.edition,
             condition: cell.condition,
             seed: cell.seed,
             perturbation: cell.perturbation,
@@ -173,9 +187,9 @@ impl Experiment {
 }
 
 /// How many voters come nearest to C's tokens, by a rehearsal of each.
-fn voters(case: &Case) -> Result<usize> {
+fn voters(case: &Case, edition: Edition) -> Result<usize> {
     let tokens = |condition, voters| -> Result<f64> {
-        let protocol = Protocol::new(Setup { condition, voters, ..Setup::new(case.clone(), "") })?;
+        let protocol = Protocol::new(Setup { edition, condition, voters, ..Setup::new(case.clone(), "") })?;
         let estimate = estimate(&protocol, &Prices::default());
         Ok((estimate.input_tokens + estimate.output_tokens) as f64)
     };

@@ -4,7 +4,7 @@ use super::Report;
 use crate::document::{Block, Text, text};
 use crate::wording::{capital, lower, name, time, word};
 use kriterion_core::money::{Currency, count, number};
-use kriterion_engine::store::Rules;
+use kriterion_engine::protocol::Edition;
 
 impl Report<'_> {
     pub(super) fn provenance(&self) -> Vec<Block> {
@@ -28,7 +28,7 @@ impl Report<'_> {
             rules.economics,
             rules.chair,
             rules.protocol,
-            if rules == Rules::CURRENT { "" } else { " (older rules)" },
+            if rules == Edition::default().rules() { "" } else { " (older rules)" },
         );
         let finished = manifest.finished_at;
         let facts = Block::facts([

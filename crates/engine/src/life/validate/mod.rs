@@ -6,7 +6,8 @@ mod replay;
 
 use super::log::Log;
 use super::{State, files};
-use crate::store::{self, FORMAT, Manifest, Rules, Run, RunFolder, Status};
+use crate::protocol::Edition;
+use crate::store::{self, FORMAT, Manifest, Run, RunFolder, Status};
 use crate::{Error, Result};
 use kriterion_core::fingerprint::fingerprint;
 use serde::Serialize;
@@ -72,7 +73,7 @@ pub fn validate(folder: &RunFolder) -> Result<Validation> {
             return Ok(report);
         }
     };
-    report.older_rules = manifest.rules != Rules::CURRENT;
+    report.older_rules = Edition::of_rules(manifest.rules).is_none();
     if report.older_rules {
         report
             .notes
