@@ -3,7 +3,8 @@
 //! The cache is read once, a block of cells at a time. Every query that can see a block meets it while it is at hand,
 //! whichever seat it belongs to, and a block that a tile of queries cannot see costs that tile nothing.
 
-use crate::tile::{Ahead, Block, LANES, Tile};
+use crate::block::{Ahead, Block, Paired, Widened};
+use crate::tile::{LANES, Tile};
 use crate::{Avx512, Share};
 use bytemuck::cast;
 use std::arch::x86_64::*;
@@ -47,19 +48,25 @@ impl<T> Rows<'_, T> {
 
 impl Attention<'_> {
     /// Gives `emit` a token, a head and their result.
-    pub fn attend(&self, _: Avx512, share: Share, emit: impl FnMut(usize, usize, &[f32])) {
+    pub fn attend(&self, processor: Avx512, share: Share, emit: impl FnMut(usize, usize, &[f32])) {
         assert!(self.cells.is_multiple_of(CELL_BLOCK) && HEAD_SIZES.contains(&self.head_size));
         // SAFETY: the first argument proves that the instructions exist.
         unsafe {
-            match self.head_size {
-                64 => self.attend_as::<64>(share, emit),
-                _ => self.attend_as::<128>(share, emit),
+            match (self.head_size, processor.bf16) {
+                (64, true) => self.attend_as::<64, Paired<_>>(share, emit),
+                (64, false) => self.attend_as::<64, Widened<_>>(share, emit),
+                (_, true) => self.attend_as::<128, Paired<_>>(share, emit),
+                (_, false) => self.attend_as::<128, Widened<_>>(share, emit),
             }
         }
     }
 
-    #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512bf16")]
-    fn attend_as<const SIZE: usize>(&self, share: Share, mut emit: impl FnMut(usize, usize, &[f32])) {
+    #[target_feature(enable = "avx512f,avx512bw,avx512dq")]
+    unsafe fn attend_as<const SIZE: usize, B: Block<SIZE>>(
+        &self,
+        share: Share,
+        mut emit: impl FnMut(usize, usize, &[f32]),
+    ) {
         let group = self.heads / self.cache_heads;
         let tiles_each = (self.tokens * group).div_ceil(LANES);
         // The token and query head in each lane of a tile.
@@ -70,9 +77,9 @@ impl Attention<'_> {
         };
         let mine = share.of(self.cache_heads * tiles_each);
         let queries = |tile| lanes(tile).map(|(token, head)| self.queries.get(token, head));
-        let mut tiles: Vec<Tile<SIZE>> = mine.clone().map(|tile| Tile::new(queries(tile), self.scale)).collect();
+        let mut tiles: Vec<Tile<SIZE>> = mine.clone().map(|tile| Tile::new::<B>(queries(tile), self.scale)).collect();
 
-        let mut block = Block::<SIZE>::new();
+        let mut block = B::new();
         let mut sights = vec![0u64; tiles_each * LANES];
         for first in (0..self.cells).step_by(CELL_BLOCK) {
             for (token, rows) in sights.chunks_exact_mut(group).take(self.tokens).enumerate() {
@@ -86,13 +93,10 @@ impl Attention<'_> {
                 let (head, sight) = (index / tiles_each, &sights.as_chunks::<LANES>().0[index % tiles_each]);
                 if sight.iter().any(|&cells| cells != 0) {
                     if loaded.replace(head) != Some(head) {
-                        block.load(self.keys, self.values, first, head);
+                        unsafe { block.load(self.keys, self.values, first, head) };
                     }
-                    tile.meet(
-                        &block,
-                        sight,
-                        [self.keys, self.values].map(|rows| Ahead::new(rows, first + CELL_BLOCK, head)),
-                    );
+                    let next = [self.keys, self.values].map(|rows| Ahead::new(rows, first + CELL_BLOCK, head));
+                    unsafe { tile.meet(&block, sight, next) };
                 }
             }
         }

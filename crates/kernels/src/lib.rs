@@ -7,7 +7,9 @@
 
 mod activations;
 mod attention;
+mod block;
 mod matrix;
+mod product;
 mod tile;
 
 pub use attention::{Attention, CELL_BLOCK, HEAD_SIZES, Rows};
@@ -15,18 +17,27 @@ pub use matrix::{Matrix, PANEL_ROWS, Quantisation};
 
 use std::ops::Range;
 
-/// Proof that this processor has every instruction that the kernels use.
+/// Proof that this processor has AVX-512, and of the extensions that it has too.
 #[derive(Clone, Copy)]
-pub struct Avx512(());
+pub struct Avx512 {
+    vnni: bool,
+    bf16: bool,
+}
 
 impl Avx512 {
     pub fn detect() -> Option<Self> {
         let present = is_x86_feature_detected!("avx512f")
             && is_x86_feature_detected!("avx512bw")
-            && is_x86_feature_detected!("avx512dq")
-            && is_x86_feature_detected!("avx512vnni")
-            && is_x86_feature_detected!("avx512bf16");
-        present.then_some(Self(()))
+            && is_x86_feature_detected!("avx512dq");
+        present.then_some(Self {
+            vnni: is_x86_feature_detected!("avx512vnni"),
+            bf16: is_x86_feature_detected!("avx512bf16"),
+        })
+    }
+
+    /// As the first processors with AVX-512 had it.
+    pub fn without_extensions(self) -> Self {
+        Self { vnni: false, bf16: false }
     }
 }
 

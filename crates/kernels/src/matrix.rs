@@ -3,9 +3,10 @@
 //! The weights keep their values and nearly their size, but are laid out with one row in each lane, so that they are
 //! read once whether the batch holds five seats' next tokens or a stretch of a prompt.
 
-use crate::activations::{Rounded, round};
+use crate::activations::round;
+use crate::product::product;
 use crate::{Avx512, Share};
-use bytemuck::{Pod, Zeroable, cast, cast_slice, cast_slice_mut};
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use half::f16;
 use std::arch::x86_64::*;
 
@@ -36,7 +37,7 @@ pub struct Matrix {
 struct Line([u8; 64]);
 
 /// 32 rows by 32 columns of Q8_0: for each four columns, a line for each half of the rows; and then the scales.
-const WIDE_LINES: usize = 17;
+pub const WIDE_LINES: usize = 17;
 /// The same of Q4_K: the halves share a line, as its low and high nibbles; and then the scales and the minimums.
 const NARROW_LINES: usize = 10;
 
@@ -68,18 +69,26 @@ impl Matrix {
     }
 
     /// Multiplies each token in `input`, and gives `emit` a token, a first row and the results from that row on.
-    pub fn multiply(&self, _: Avx512, input: &[f32], share: Share, emit: impl FnMut(usize, usize, [f32; PANEL_ROWS])) {
+    pub fn multiply(
+        &self,
+        processor: Avx512,
+        input: &[f32],
+        share: Share,
+        emit: impl FnMut(usize, usize, [f32; PANEL_ROWS]),
+    ) {
         // SAFETY: the first argument proves that the instructions exist.
         unsafe {
-            match self.quantisation {
-                Quantisation::Q8_0 => self.multiply_as::<WIDE_LINES>(input, share, emit),
-                Quantisation::Q4K => self.multiply_as::<NARROW_LINES>(input, share, emit),
+            match (self.quantisation, processor.vnni) {
+                (Quantisation::Q8_0, true) => self.multiply_as::<WIDE_LINES, true>(input, share, emit),
+                (Quantisation::Q8_0, false) => self.multiply_as::<WIDE_LINES, false>(input, share, emit),
+                (Quantisation::Q4K, true) => self.multiply_as::<NARROW_LINES, true>(input, share, emit),
+                (Quantisation::Q4K, false) => self.multiply_as::<NARROW_LINES, false>(input, share, emit),
             }
         }
     }
 
-    #[target_feature(enable = "avx512f,avx512bw,avx512vnni")]
-    fn multiply_as<const LINES: usize>(
+    #[target_feature(enable = "avx512f,avx512bw")]
+    unsafe fn multiply_as<const LINES: usize, const VNNI: bool>(
         &self,
         input: &[f32],
         share: Share,
@@ -95,7 +104,7 @@ impl Matrix {
         let width = self.columns / BLOCK_COLUMNS;
         let mut rounded = Vec::with_capacity(tokens.len() * width);
         for values in input[tokens.start * self.columns..tokens.end * self.columns].as_chunks().0 {
-            rounded.push(round(values));
+            rounded.push(if !VNNI && LINES == WIDE_LINES { round::<true>(values) } else { round::<false>(values) });
         }
         let blocks: &[[__m512i; LINES]] = cast_slice(&self.lines);
         let tiles = tokens.len().div_ceil(TILE_TOKENS);
@@ -105,13 +114,15 @@ impl Matrix {
             for tile in &tiles {
                 let rounded = &rounded[tile.start * width..tile.end * width];
                 let emit = |token, values| emit(tokens.start + tile.start + token, panel * PANEL_ROWS, values);
-                match tile.len() {
-                    1 => product::<LINES, 1>(weights, rounded, emit),
-                    2 => product::<LINES, 2>(weights, rounded, emit),
-                    3 => product::<LINES, 3>(weights, rounded, emit),
-                    4 => product::<LINES, 4>(weights, rounded, emit),
-                    5 => product::<LINES, 5>(weights, rounded, emit),
-                    _ => product::<LINES, TILE_TOKENS>(weights, rounded, emit),
+                unsafe {
+                    match tile.len() {
+                        1 => product::<LINES, 1, VNNI>(weights, rounded, emit),
+                        2 => product::<LINES, 2, VNNI>(weights, rounded, emit),
+                        3 => product::<LINES, 3, VNNI>(weights, rounded, emit),
+                        4 => product::<LINES, 4, VNNI>(weights, rounded, emit),
+                        5 => product::<LINES, 5, VNNI>(weights, rounded, emit),
+                        _ => product::<LINES, TILE_TOKENS, VNNI>(weights, rounded, emit),
+                    }
                 }
             }
         }
@@ -144,66 +155,5 @@ fn pack_narrow(block: &mut [Line], row: usize, group: &[u8], part: usize) {
         };
         let unit = f16::from_le_bytes([group[2 * which], group[2 * which + 1]]).to_f32();
         line.0[row * 2..][..2].copy_from_slice(&f16::from_f32(unit * f32::from(multiple)).to_le_bytes());
-    }
-}
-
-/// One panel of rows by `TOKENS` tokens.
-#[target_feature(enable = "avx512f,avx512bw,avx512vnni")]
-#[inline(never)]
-#[expect(clippy::needless_range_loop, reason = "the indices name registers")]
-fn product<const LINES: usize, const TOKENS: usize>(
-    weights: &[[__m512i; LINES]],
-    rounded: &[Rounded],
-    mut emit: impl FnMut(usize, [f32; PANEL_ROWS]),
-) {
-    let wide = LINES == WIDE_LINES;
-    let tokens: [&[Rounded]; TOKENS] = std::array::from_fn(|token| &rounded[token * weights.len()..][..weights.len()]);
-    let floats = |line: __m512i| {
-        [_mm512_cvtph_ps(_mm512_castsi512_si256(line)), _mm512_cvtph_ps(_mm512_extracti64x4_epi64::<1>(line))]
-    };
-    let nibble = _mm512_set1_epi8(15);
-    let mut sums = [[_mm512_setzero_ps(); 2]; TOKENS];
-    for (at, block) in weights.iter().enumerate() {
-        let mut dots = [[_mm512_setzero_si512(); 2]; TOKENS];
-        if wide {
-            for token in 0..TOKENS {
-                dots[token] = [_mm512_set1_epi32(tokens[token][at].offset); 2];
-            }
-        }
-        for line in 0..LINES {
-            _mm_prefetch::<_MM_HINT_T0>(block.as_ptr().wrapping_add(line + 48).cast());
-        }
-        for quad in 0..8 {
-            let halves = if wide {
-                [block[2 * quad], block[2 * quad + 1]]
-            } else {
-                [_mm512_and_si512(block[quad], nibble), _mm512_and_si512(_mm512_srli_epi32::<4>(block[quad]), nibble)]
-            };
-            for token in 0..TOKENS {
-                let values = _mm512_set1_epi32(tokens[token][at].quads[quad]);
-                for half in 0..2 {
-                    dots[token][half] = _mm512_dpbusd_epi32(dots[token][half], halves[half], values);
-                }
-            }
-        }
-        let scales = floats(block[if wide { 16 } else { 8 }]);
-        for token in 0..TOKENS {
-            for half in 0..2 {
-                let scale = _mm512_mul_ps(scales[half], _mm512_set1_ps(tokens[token][at].scale));
-                sums[token][half] = _mm512_fmadd_ps(_mm512_cvtepi32_ps(dots[token][half]), scale, sums[token][half]);
-            }
-        }
-        if !wide {
-            let minimums = floats(block[9]);
-            for token in 0..TOKENS {
-                for half in 0..2 {
-                    let total = _mm512_set1_ps(tokens[token][at].total);
-                    sums[token][half] = _mm512_fnmadd_ps(minimums[half], total, sums[token][half]);
-                }
-            }
-        }
-    }
-    for token in 0..TOKENS {
-        emit(token, cast(sums[token]));
     }
 }

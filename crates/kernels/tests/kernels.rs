@@ -5,11 +5,11 @@ use fastrand::Rng;
 use half::{bf16, f16};
 use kriterion_kernels::{Attention, Avx512, Matrix, Quantisation, Rows, Share};
 
-fn processor() -> Option<Avx512> {
-    Avx512::detect().or_else(|| {
-        eprintln!("not run: this processor lacks AVX-512 with VNNI and BF16");
-        None
-    })
+fn on_each_form(test: impl Fn(Avx512)) {
+    match Avx512::detect() {
+        Some(processor) => [processor, processor.without_extensions()].into_iter().for_each(test),
+        None => eprintln!("not run: this processor lacks AVX-512"),
+    }
 }
 
 fn numbers(random: &mut Rng, count: usize, size: f32) -> Vec<f32> {
@@ -67,22 +67,43 @@ fn weights(random: &mut Rng, quantisation: Quantisation) -> (Vec<u8>, Vec<f32>) 
 
 #[test]
 fn products_match_plain_arithmetic_for_any_batch_and_any_number_of_threads() {
-    let Some(processor) = processor() else { return };
-    let (random, rows, columns) = (&mut Rng::with_seed(1), 64, 512);
-    for quantisation in [Quantisation::Q8_0, Quantisation::Q4K] {
-        let (bytes, values): (Vec<_>, Vec<_>) = (0..rows * 2).map(|_| weights(random, quantisation)).unzip();
-        let (matrix, values) = (Matrix::pack(quantisation, rows, columns, &bytes.concat()).unwrap(), values.concat());
-        for (tokens, threads) in [(1, 1), (2, 2), (3, 3), (4, 1), (11, 2), (65, 4)] {
-            let mut input = numbers(random, tokens * columns, 3.0);
-            input[..32].fill(0.0);
-            let got = gather(tokens * rows, threads, |share, write| {
-                matrix.multiply(processor, &input, share, |token, row, values| write(token * rows + row, &values));
-            });
-            let dot = |token: &[f32], row: &[f32]| token.iter().zip(row).map(|(a, b)| a * b).sum::<f32>();
-            let wanted = input.chunks(columns).flat_map(|token| values.chunks(columns).map(move |row| dot(token, row)));
-            assert_close(&got, &wanted.collect::<Vec<_>>(), 0.01);
+    on_each_form(|processor| {
+        let (random, rows, columns) = (&mut Rng::with_seed(1), 64, 512);
+        for quantisation in [Quantisation::Q8_0, Quantisation::Q4K] {
+            let (bytes, values): (Vec<_>, Vec<_>) = (0..rows * 2).map(|_| weights(random, quantisation)).unzip();
+            let (matrix, values) =
+                (Matrix::pack(quantisation, rows, columns, &bytes.concat()).unwrap(), values.concat());
+            for (tokens, threads) in [(1, 1), (2, 2), (3, 3), (4, 1), (11, 2), (65, 4)] {
+                let mut input = numbers(random, tokens * columns, 3.0);
+                input[..32].fill(0.0);
+                let got = gather(tokens * rows, threads, |share, write| {
+                    matrix.multiply(processor, &input, share, |token, row, values| write(token * rows + row, &values));
+                });
+                let dot = |token: &[f32], row: &[f32]| token.iter().zip(row).map(|(a, b)| a * b).sum::<f32>();
+                let wanted =
+                    input.chunks(columns).flat_map(|token| values.chunks(columns).map(move |row| dot(token, row)));
+                assert_close(&got, &wanted.collect::<Vec<_>>(), 0.01);
+            }
         }
-    }
+    });
+}
+
+#[test]
+fn the_largest_weights_and_activations_do_not_overflow() {
+    let one = f16::ONE.to_le_bytes();
+    let wide = [&one[..], &[127; 32]].concat().repeat(8);
+    let narrow = [&one[..], &[0; 2], &[1, 1, 1, 1, 0, 0, 0, 0, 1, 1, 1, 1], &[0xff; 128]].concat();
+    on_each_form(|processor| {
+        for (quantisation, row, weight) in [(Quantisation::Q8_0, &wide, 127.0), (Quantisation::Q4K, &narrow, 15.0)] {
+            let matrix = Matrix::pack(quantisation, 32, 256, &row.repeat(32)).unwrap();
+            for value in [1.0, -1.0] {
+                let got = gather(32, 1, |share, write| {
+                    matrix.multiply(processor, &[value; 256], share, |_, row, values| write(row, &values))
+                });
+                assert_close(&got, &[256.0 * weight * value; 32], 0.01);
+            }
+        }
+    });
 }
 
 #[test]
@@ -165,25 +186,28 @@ impl Layer {
 
 #[test]
 fn attention_matches_plain_arithmetic_over_a_shared_prefix_and_its_branches() {
-    let Some(processor) = processor() else { return };
-    let random = &mut Rng::with_seed(2);
-    for (shape, threads) in [((1, 2, 2, 64), 3), ((5, 6, 2, 64), 1), ((13, 3, 1, 64), 2), ((6, 8, 2, 128), 3)] {
-        let layer = Layer::new(random, shape);
-        let wanted = (0..layer.tokens * layer.heads).flat_map(|at| layer.plainly(at / layer.heads, at % layer.heads));
-        assert_close(&layer.attend(processor, threads), &wanted.collect::<Vec<_>>(), 0.01);
-    }
+    on_each_form(|processor| {
+        let random = &mut Rng::with_seed(2);
+        for (shape, threads) in [((1, 2, 2, 64), 3), ((5, 6, 2, 64), 1), ((13, 3, 1, 64), 2), ((6, 8, 2, 128), 3)] {
+            let layer = Layer::new(random, shape);
+            let wanted =
+                (0..layer.tokens * layer.heads).flat_map(|at| layer.plainly(at / layer.heads, at % layer.heads));
+            assert_close(&layer.attend(processor, threads), &wanted.collect::<Vec<_>>(), 0.01);
+        }
+    });
 }
 
 #[test]
 fn nothing_of_one_seats_branch_reaches_another_seat() {
-    let Some(processor) = processor() else { return };
-    let mut layer = Layer::new(&mut Rng::with_seed(3), (5, 3, 1, 64));
-    let before = layer.attend(processor, 1);
-    for cell in (192..CELLS).filter(|&cell| sees(0, 5, cell)) {
-        layer.keys[cell * 64..][..64].fill(bf16::from_f32(50.0).to_bits());
-        layer.values[cell * 64..][..64].fill(bf16::MAX.to_bits() - 0x800);
-    }
-    let after = layer.attend(processor, 1);
-    assert_ne!(before[..3 * 64], after[..3 * 64]);
-    assert_eq!(before[3 * 64..], after[3 * 64..]);
+    on_each_form(|processor| {
+        let mut layer = Layer::new(&mut Rng::with_seed(3), (5, 3, 1, 64));
+        let before = layer.attend(processor, 1);
+        for cell in (192..CELLS).filter(|&cell| sees(0, 5, cell)) {
+            layer.keys[cell * 64..][..64].fill(bf16::from_f32(50.0).to_bits());
+            layer.values[cell * 64..][..64].fill(bf16::MAX.to_bits() - 0x800);
+        }
+        let after = layer.attend(processor, 1);
+        assert_ne!(before[..3 * 64], after[..3 * 64]);
+        assert_eq!(before[3 * 64..], after[3 * 64..]);
+    });
 }
