@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 /// Have models score blinded advice, and calibrate them against a person
 #[derive(clap::Args)]
 pub struct Args {
-    /// Runs, folders of runs or experiment folders [default: every run]
+    /// Runs, experiments or folders of runs [default: every run]
     runs: Vec<String>,
     /// A judge; up to three. With no judge and no --model, the stored judgments are reported
     #[arg(long = "judge", value_name = "SPEC")]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 /// Score stored runs again, with no model call, and split each gap into packaging and substance
 #[derive(clap::Args)]
 pub struct Args {
-    /// Runs, folders of runs or experiment folders [default: every run]
+    /// Runs, experiments or folders of runs [default: every run]
     runs: Vec<String>,
     /// The folder that holds the runs
     #[arg(long, value_name = "DIR", default_value = "runs")]

@@ -95,6 +95,18 @@ fn the_controls_run_and_the_comparison_is_written() {
 }
 
 #[test]
+fn an_experiment_is_rescored_by_its_name_or_folder_with_no_call() {
+    let (sandbox, server) = (planned(r#""A""#, 2), oracle(5));
+    sandbox.ok(&command(&server));
+    sandbox.ok(&format!("{} --name other --trap-count 1", command(&server)));
+    let calls = server.calls().len();
+    for (named, runs) in [("p", 2), ("runs/experiments/p/ --runs-dir elsewhere", 2), ("other", 1), ("p runs", 3)] {
+        assert_eq!(sandbox.json(&format!("rescore {named}"))["groups"][0]["runs"], runs, "{named}");
+    }
+    assert_eq!(server.calls().len(), calls);
+}
+
+#[test]
 fn a_kill_in_mid_run_loses_only_the_call_under_way() {
     let (sandbox, (reached, waiting), (release, held)) = (planned(r#""A""#, 3), mpsc::channel(), mpsc::channel::<()>());
     let server = Server::start(move |turn| {

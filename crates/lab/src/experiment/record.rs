@@ -11,7 +11,7 @@ use kriterion_engine::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const FOLDER: &str = "experiments";
 const FILE: &str = "experiment.json";
@@ -62,6 +62,16 @@ impl Record {
         let mut names: Vec<String> = recorded.map(|entry| entry.file_name().to_string_lossy().into()).collect();
         names.sort();
         names
+    }
+
+    /// The folder of runs and the name of an experiment, given that name or the experiment's own folder.
+    pub(crate) fn locate(runs_dir: &Path, name: &str) -> Option<(PathBuf, String)> {
+        if Self::names(runs_dir).iter().any(|known| known == name) {
+            return Some((runs_dir.into(), name.into()));
+        }
+        let folder = fs_err::canonicalize(name).ok().filter(|folder| folder.join(FILE).is_file())?;
+        let experiments = folder.parent().filter(|parent| parent.ends_with(FOLDER))?;
+        Some((experiments.parent()?.into(), folder.file_name()?.to_string_lossy().into()))
     }
 
     /// Refuses a record that has been edited.
