@@ -11,6 +11,7 @@ fn stocked(folder: &tempfile::TempDir) -> Store {
         run_id: RUN.into(),
         case: generate(1, 1).unwrap()[0].case().unwrap(),
         expected: None,
+        edition: Default::default(),
         condition: Condition::B,
         seed: 1,
         perturbation: None,
