@@ -30,7 +30,7 @@ pub fn chair(
     let rung = ladder.iter().find(|rung| !rung.funded && rung.action == action);
     let (amount, duration) = match rung {
         Some(rung) => (Some(rung.amount), rung.duration.clone()),
-        None if action == Action::Scale => (Some(case.brief.ask.amount), Some(case.brief.ask.duration.clone())),
+        None if action == Action::Scale => (Some(case.brief.ask.unreleased()), Some(case.brief.ask.duration.clone())),
         None => ((!action.is_funding()).then_some(0.0), None),
     };
     let funds = action.funds(amount);

@@ -176,6 +176,12 @@ pub struct Since {
     pub assumptions: Vec<AssumptionChange>,
     /// Other changes, such as to the ask, the lines or the actuals, in sentences.
     pub other: Vec<String>,
+    /// What people have released and what stands against it, in sentences. Older runs have none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub account: Vec<String>,
+    /// What each review of the case has found, in sentences. Older runs have none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reviews: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -30,7 +30,7 @@ pub(super) fn ladder(model: &Model<'_>, state: &Flows<'_>, option: &str) -> Vec<
     let mut rungs = Vec::new();
     for compiled in model.ladder(option) {
         let (stage, amount) = (compiled.stage, state.sum(&compiled.amount));
-        spent += amount;
+        spent += stage.released.unwrap_or(amount);
         commitment = compiled.commitment.as_ref().map_or(commitment, |formula| state.sum(formula));
         exit_cost = compiled.exit_cost.as_ref().map_or(exit_cost, |formula| state.sum(formula));
         rungs.push(Rung {

@@ -153,6 +153,10 @@ pub struct Stage {
     /// True once a person has funded it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub funded: bool,
+    /// What people released for it, which is zero if they skipped it. Only the frozen case of a revisit has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    pub released: Option<f64>,
 }
 
 /// A named set of values for assumptions.

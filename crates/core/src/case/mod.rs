@@ -71,6 +71,16 @@ pub struct Ask {
     /// In the case's currency. Formulas call it `ask`.
     pub amount: f64,
     pub duration: String,
+    /// What people have released so far. Only the frozen case of a revisit has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    pub released: Option<f64>,
+}
+
+impl Ask {
+    pub fn unreleased(&self) -> f64 {
+        (self.amount - self.released.unwrap_or(0.0)).max(0.0)
+    }
 }
 
 impl Case {

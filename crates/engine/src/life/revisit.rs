@@ -80,6 +80,7 @@ fn compare(run: &Run, after: &Case) -> (Since, bool) {
         withdrawn: before.evidence.iter().filter(|old| after.item(&old.id).is_none()).cloned().collect(),
         assumptions: assumptions.filter(|change| change.before != change.after).collect(),
         other: other_changes(&before, after),
+        ..Since::default()
     };
     let cited = cited(run);
     let unchanged =

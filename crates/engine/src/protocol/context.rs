@@ -37,6 +37,9 @@ impl Context {
         for change in setup.since.iter().flat_map(|since| &since.assumptions) {
             context.figures.allow(&change.before.as_ref().map(|old| value(&context.case, old)).unwrap_or_default());
         }
+        for line in setup.since.iter().flat_map(|since| since.account.iter().chain(&since.reviews)) {
+            context.figures.allow(line);
+        }
         Ok(context)
     }
 
@@ -197,6 +200,6 @@ fn since_lines(since: &Since, case: &Case) -> Vec<String> {
         (None, _) => format!("{} is a new assumption.", change.id),
         (_, None) => format!("The assumption {} was dropped.", change.id),
     }));
-    lines.extend(since.other.iter().cloned());
+    lines.extend(since.other.iter().chain(&since.account).chain(&since.reviews).cloned());
     lines
 }

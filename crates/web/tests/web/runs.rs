@@ -78,6 +78,7 @@ pub fn full(runs: &Path) -> RunFolder {
         withdrawn: vec![withdrawn],
         assumptions: vec![AssumptionChange { id: after.id.clone(), before: Some(before), after: Some(after) }],
         other: vec!["The ask has changed.".into()],
+        ..Since::default()
     };
     let setup = Setup { parent_run: Some(since.run.clone()), since: Some(since), ..setup(case) };
     let folder = run(runs, "full", setup, choosing(Action::Pilot));
