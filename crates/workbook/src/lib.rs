@@ -1,0 +1,1 @@
+//! Runs a user's own workbook. Bytes in, values out.
