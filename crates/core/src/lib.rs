@@ -3,6 +3,7 @@
 pub mod appraisal;
 pub mod case;
 pub mod chair;
+pub mod corrections;
 pub mod drift;
 pub mod figures;
 pub mod findings;

@@ -1,6 +1,7 @@
 //! What a committee produces. Nothing here is a decision: only a person makes one.
 
 use crate::case::{Assumption, Evidence};
+use crate::corrections::{Ballot, Constraint, Correction};
 use crate::vocabulary::{Action, Level};
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
@@ -9,7 +10,7 @@ use strum::{Display, VariantArray};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Position {
     pub member: String,
-    /// At most three, the deciding one first.
+    /// The deciding one first. The `guided` recipe keeps at most three.
     pub key_reasons: Vec<Reason>,
     pub blocking_unknowns: Vec<String>,
     pub distrusted_assumption: Option<String>,
@@ -18,6 +19,46 @@ pub struct Position {
     pub option: Option<String>,
     pub confidence_band: Level,
     pub recommendation: Action,
+    /// Set under the `audit` recipe.
+    #[serde(flatten)]
+    pub audit: Option<AuditPosition>,
+}
+
+/// What a position also holds under the `audit` recipe.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct AuditPosition {
+    /// All that the seat has proposed so far. The run's audit says which passed their checks.
+    pub corrections: Vec<Correction>,
+    pub blockers: Vec<Constraint>,
+    pub duties: Vec<Constraint>,
+    /// Ids of corrections, blockers and duties. `None` in a first position.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upheld: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rejected: Vec<Rejection>,
+    /// A sum that the seat named, and that passed its check. `None` leaves the amount to the chair's rules.
+    pub amount: Option<f64>,
+    /// Why a sum that the seat named was not counted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub amount_refused: Option<String>,
+    pub conditions: Vec<Proviso>,
+    pub stop_conditions: Vec<Proviso>,
+    pub watch: Vec<Proviso>,
+}
+
+/// Why a seat does not uphold a correction, a blocker or a duty.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rejection {
+    pub id: String,
+    pub reason: String,
+}
+
+/// A condition, a reason to stop or a thing to watch.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Proviso {
+    /// The id of the item or assumption that it is about. The chair merges those about the same thing.
+    pub about: Option<String>,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -140,8 +181,11 @@ pub struct Recommendation {
     pub duration: Option<String>,
     pub conditions: Vec<String>,
     pub stop_conditions: Vec<String>,
+    /// Things to keep an eye on, which are no reason to stop. Only the `audit` recipe has any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub watch: Vec<String>,
     pub unresolved_unknowns: Vec<String>,
-    /// `None` means not recorded.
+    /// `None` means not recorded or, under the `audit` recipe, that all agreed.
     pub strongest_dissent: Option<Dissent>,
     pub confidence_band: Level,
     /// Which of the chair's rules gave the action, in words.
@@ -195,6 +239,11 @@ impl Position {
     /// The evidence that its reasons cite, each id once.
     pub fn refs(&self) -> Vec<String> {
         distinct(self.key_reasons.iter().flat_map(|reason| reason.evidence_refs.iter().cloned()))
+    }
+
+    pub fn ballot(&self) -> Ballot<'_> {
+        let upheld = self.audit.as_ref().and_then(|audit| audit.upheld.as_deref());
+        Ballot { member: &self.member, upheld, rejected: self.audit.as_ref().map_or(&[], |audit| &audit.rejected) }
     }
 }
 

@@ -108,6 +108,11 @@ impl Action {
         matches!(self, Self::FundExperiment | Self::Pilot | Self::Scale | Self::Reduce)
     }
 
+    /// True for the actions that a seat chooses in order to spend: the funding actions, and a paid study.
+    pub fn pays(self) -> bool {
+        self.is_funding() || self == Self::Discovery
+    }
+
     /// True when this action, recorded with this amount, moves money.
     pub fn funds(self, amount: Option<f64>) -> bool {
         self.is_funding() || amount.is_some_and(|amount| amount > 0.0)

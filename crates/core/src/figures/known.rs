@@ -2,8 +2,10 @@
 
 use super::written::{Unit, figures, in_digits};
 use crate::appraisal::{Appraisal, OptionAppraisal};
-use crate::case::Case;
+use crate::case::{Case, Definition, Term};
 use crate::findings::FindingKind;
+use crate::records::words;
+use crate::vocabulary::Kind;
 
 #[derive(Clone, Debug)]
 pub struct Known {
@@ -17,6 +19,70 @@ pub fn in_text(text: &str) -> Vec<Known> {
         known.extend(written.borrowed.map(|(factor, unit)| Known { value: written.value * factor, unit }));
         known.push(Known { value: written.value, unit: written.unit });
     }
+    known
+}
+
+/// Words that state a figure, and the numbers that a formula could write for each.
+const FRACTIONS: [(&str, &[f64]); 9] = [
+    ("half", &[0.5, 2.0]),
+    ("halved", &[0.5, 2.0]),
+    ("twice", &[2.0]),
+    ("double", &[2.0]),
+    ("doubled", &[2.0]),
+    ("third", &[3.0]),
+    ("thirds", &[3.0]),
+    ("fifth", &[0.2, 5.0]),
+    ("tenth", &[0.1, 10.0]),
+];
+
+/// The numbers that a formula may take from a text. 20% gives 0.2 and 20, and 1.2 and 0.8 for a rise or a fall by it.
+pub fn numbers_in(text: &str) -> Vec<f64> {
+    let mut numbers = Vec::new();
+    for Known { value, unit } in in_text(text) {
+        numbers.push(value);
+        if unit == Unit::Percent {
+            numbers.extend([value * 100.0, 1.0 + value, 1.0 - value]);
+        }
+    }
+    for word in words(text) {
+        numbers.extend(FRACTIONS.iter().filter(|(name, _)| *name == word).flat_map(|(_, values)| *values));
+    }
+    numbers
+}
+
+/// The figures behind the NPV: constants, each line's amounts, the net flows and what is left of the ask.
+pub fn in_workings(case: &Case, appraisal: Option<&Appraisal>) -> Vec<Known> {
+    let (Some(economics), Some(appraisal)) = (&case.economics, appraisal) else { return Vec::new() };
+    let money = Unit::Money(case.currency().0.into());
+    let mut amounts = vec![0.0, crate::chair::left_of_ask(case, appraisal.ladder(None))];
+    for line in &appraisal.lines {
+        amounts.extend(line.amounts.iter().copied().chain([line.present_value, line.amounts.iter().sum()]));
+    }
+    let of_kind =
+        |kind| appraisal.lines.iter().filter(|line| line.kind == kind).map(|line| line.present_value).sum::<f64>();
+    amounts.extend([Kind::Cost, Kind::Benefit].map(of_kind));
+    amounts.extend(appraisal.options.iter().flat_map(|option| &option.ladder).map(|rung| rung.spent));
+    amounts.extend(appraisal.options.iter().flat_map(|option| &option.net_flows));
+    amounts.dedup();
+    let signed = amounts.into_iter().flat_map(|amount| [amount, -amount]);
+    let mut known: Vec<Known> = signed.map(|value| Known { value, unit: money.clone() }).collect();
+
+    let defined = economics.names.values().flat_map(|definition| match definition {
+        Definition::Single(term) => std::slice::from_ref(term),
+        Definition::Series(terms) => terms,
+    });
+    let in_lines = economics.lines.iter().flat_map(|line| line.formula.iter().chain(line.values.iter().flatten()));
+    for term in defined.chain(in_lines) {
+        let values = match term {
+            Term::Number(value) => vec![*value],
+            Term::Formula(text) => in_text(&text.replace('_', "")).iter().map(|each| each.value.abs()).collect(),
+        };
+        // A constant has no unit.
+        let readings = |value| [money.clone(), Unit::Percent].map(|unit| Known { value, unit });
+        known.extend(values.into_iter().flat_map(readings));
+    }
+    known.extend(appraisal.lines.iter().flat_map(|line| in_text(&line.label)));
+    known.extend([0.0, 1.0].map(|value| Known { value, unit: Unit::Percent }));
     known
 }
 

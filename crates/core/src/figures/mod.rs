@@ -3,8 +3,10 @@
 
 mod known;
 mod quoted;
+mod sums;
 mod written;
 
+pub use known::numbers_in;
 pub use quoted::unquoted;
 
 use crate::appraisal::Appraisal;
@@ -26,7 +28,12 @@ pub struct Figures {
     npvs: Vec<f64>,
     ask: f64,
     periods: usize,
+    /// Whether a correct sum of known figures, or a rounding that is called one, may be written too.
+    accepts_sums: bool,
 }
+
+/// How far out a figure may be, as a share, after a word such as "about".
+const ROUGH_WITHIN: f64 = 0.05;
 
 macro_rules! pattern {
     ($name:ident, $pattern:expr) => {
@@ -48,6 +55,15 @@ pattern!(
     r"(?i)\b(?:los(?:s|ses|e|es|ing|t)|negative|deficit|shortfall|destroys?|net cost)\b(?:\s+\w+){0,4}\s*$"
 );
 pattern!(LOSS_AFTER, r"(?i)^\s*(?:loss|deficit|shortfall|negative)\b");
+pattern!(
+    QUALIFIED_AFTER,
+    r"(?i)^[^.;]*?\b(?:low(?:er|est)?|high(?:er|est)?|worst|best|worse|better|cash|if|range|scenario|less|more|too|downside|upside)\b"
+);
+pattern!(
+    ROUGHLY,
+    r"(?i)(?:\b(?:about|around|roughly|approximately|nearly|almost|some|over|under|than)(?: an?)?|~)\s*$"
+);
+pattern!(PERIOD_RANGE, r"(?i)\b(?:years|quarters|months|periods)\s+[0-9]+\s*(?:to|and|through|[-–])?\s*$");
 pattern!(ORDINAL, r"(?i)\b(?:years?|quarters?|months?|periods?|stage|phase)\s*$");
 
 impl Figures {
@@ -64,7 +80,30 @@ impl Figures {
             npvs: appraisal.iter().flat_map(|all| &all.options).map(|option| option.npv.mid).collect(),
             ask: case.brief.ask.amount,
             periods: case.economics.as_ref().map_or(0, |economics| economics.periods).max(case.stages().len()),
+            accepts_sums: false,
         }
+    }
+
+    /// For a reader who is shown the lines behind the NPV, and may do sums.
+    pub fn with_sums(case: &Case, appraisal: Option<&Appraisal>) -> Self {
+        let mut figures = Self { accepts_sums: true, ..Self::new(case, appraisal) };
+        figures.common.extend(known::in_workings(case, appraisal));
+        figures
+    }
+
+    /// Allows the figures of a corrected copy of the case.
+    pub fn allow_appraisal(&mut self, case: &Case, appraisal: &Appraisal) {
+        self.common.extend(known::in_case(case, Some(appraisal)));
+        self.common.extend(known::in_workings(case, Some(appraisal)));
+        self.npvs.extend(appraisal.options.iter().map(|option| option.npv.mid));
+    }
+
+    /// Allows an NPV that the engine priced, and the change that led to it.
+    pub fn allow_npv(&mut self, npv: f64, change: f64) {
+        // The ask is always the first figure known, and is in the case's currency.
+        let unit = self.common[0].unit.clone();
+        self.common.extend([npv, change, -change].map(|value| Known { value, unit: unit.clone() }));
+        self.npvs.push(npv);
     }
 
     /// Lets a sentence recall an earlier state's figures, though never as the current NPV.
@@ -90,35 +129,76 @@ impl Figures {
 
     /// Says what is wrong with a text that cites `refs`. Ids in the text itself count as cited.
     pub fn check(&self, text: &str, refs: &[String]) -> Result<(), String> {
+        self.faults(text, refs, &[]).into_iter().next().map_or(Ok(()), Err)
+    }
+
+    /// Everything that is wrong with a text. It may repeat the figures of `nearby` items, which its author cites
+    /// elsewhere, but a sum must rest on its own `refs` or on figures that it states.
+    pub fn faults(&self, text: &str, refs: &[String], nearby: &[String]) -> Vec<String> {
         let inline = self.cited_in(text);
-        let cited = refs.iter().chain(&inline).filter_map(|id| self.by_item.get(id)).flatten();
-        let known: Vec<&Known> = self.common.iter().chain(cited).collect();
-        let text = written::in_digits(&self.without_ids(text)?, false);
-        for figure in written::figures(&text) {
-            let (before, after) = (&text[..figure.span.start], &text[figure.span.end..]);
-            let shown = text[figure.span.clone()].trim();
-            let is_loss = figure.value > 0.0 && (LOSS_BEFORE.is_match(before) || LOSS_AFTER.is_match(after));
-            let is = |value: f64| figure.is(value) || is_loss && figure.is(-value);
-            let counts_time = figure.unit == Unit::Plain
-                && (0.0..=self.periods as f64).contains(&figure.value)
-                && ORDINAL.is_match(before);
-            if !counts_time && !known.iter().any(|each| figure.fits(&each.unit) && is(each.value)) {
-                return Err(format!("the figure {shown} is neither in the economics nor in the evidence cited"));
-            }
-            if let Some(name) = NAMED.captures(before).filter(|_| !QUALIFIED.is_match(before) && !counts_time) {
-                let (name, values) =
-                    if name.name("npv").is_some() { ("NPV", &self.npvs[..]) } else { ("ask", &[self.ask][..]) };
-                let starts_a_range = figure.borrowed.is_some();
-                if !starts_a_range && !values.iter().any(|value| is(*value)) {
-                    return Err(format!("{shown} is not the current {name}"));
-                }
+        let of = |id: &String| self.by_item.get(id).into_iter().flatten();
+        let cited: Vec<&Known> = refs.iter().chain(&inline).flat_map(of).collect();
+        let known: Vec<&Known> = self.common.iter().chain(cited.clone()).chain(nearby.iter().flat_map(of)).collect();
+        let text = match self.without_ids(text) {
+            Ok(text) => written::in_digits(&text, false),
+            Err(invented) => return vec![invented],
+        };
+        let mut figures = written::figures(&text);
+        for figure in figures.iter_mut().filter(|_| self.accepts_sums) {
+            if ROUGHLY.is_match(&text[..figure.span.start]) {
+                figure.tolerance = figure.tolerance.max(figure.value.abs() * ROUGH_WITHIN);
             }
         }
-        Ok(())
+        let is_known = |figure: &Written| {
+            self.counts_time(&text, figure)
+                || known.iter().any(|each| figure.fits(&each.unit) && figure.states(&text, each.value))
+        };
+        let mut stands: Vec<bool> = figures.iter().map(is_known).collect();
+        while self.accepts_sums && stands.contains(&false) {
+            let stated = figures.iter().zip(&stands).filter(|(_, stands)| **stands);
+            let stated = stated.map(|(figure, _)| Known { value: figure.value, unit: figure.unit.clone() });
+            let operands: Vec<Known> = stated.chain(cited.iter().copied().cloned()).collect();
+            let follows = |index: &usize| !stands[*index] && sums::follows(&figures[*index], &operands);
+            let Some(index) = (0..figures.len()).find(follows) else { break };
+            stands[index] = true;
+        }
+        let fault = |(figure, stands): (&Written, bool)| {
+            let shown = text[figure.span.clone()].trim();
+            match stands {
+                true => self.misnamed(&text, figure).map(|name| format!("{shown} is not the current {name}")),
+                false => Some(format!("the figure {shown} is neither in the economics nor in the evidence cited")),
+            }
+        };
+        figures.iter().zip(stands).filter_map(fault).collect()
+    }
+
+    fn counts_time(&self, text: &str, figure: &Written) -> bool {
+        let before = &text[..figure.span.start];
+        figure.unit == Unit::Plain
+            && (0.0..=self.periods as f64).contains(&figure.value)
+            && (ORDINAL.is_match(before) || self.accepts_sums && PERIOD_RANGE.is_match(before))
+    }
+
+    /// The name of the quantity that the figure is said to be, if it is not.
+    fn misnamed(&self, text: &str, figure: &Written) -> Option<&'static str> {
+        let (before, after) = (&text[..figure.span.start], &text[figure.span.end..]);
+        let is_aside = self.accepts_sums && (!matches!(figure.unit, Unit::Money(_)) || QUALIFIED_AFTER.is_match(after));
+        let starts_a_range = figure.borrowed.is_some();
+        if is_aside || starts_a_range || QUALIFIED.is_match(before) || self.counts_time(text, figure) {
+            return None;
+        }
+        let is_npv = NAMED.captures(before)?.name("npv").is_some();
+        let (name, values) = if is_npv { ("NPV", &self.npvs[..]) } else { ("ask", &[self.ask][..]) };
+        (!values.iter().any(|value| figure.states(text, *value))).then_some(name)
     }
 
     fn item(&self, id: &str) -> Option<&String> {
         self.by_item.get_key_value(id).or_else(|| self.by_item.get_key_value(&id.to_lowercase())).map(|(id, _)| id)
+    }
+
+    /// Whether a word is the id of a challenge or, in an audit, of a correction, a blocker or a duty.
+    fn is_point(&self, word: &str) -> bool {
+        word.starts_with("ch:") || self.accepts_sums && ["co:", "bl:", "du:"].iter().any(|id| word.starts_with(id))
     }
 
     /// Blanks the case's ids, and refuses one that is shaped like an item's but names none.
@@ -127,7 +207,7 @@ impl Figures {
         let mut invented = None;
         let blanked = ID.replace_all(text, |found: &regex::Captures<'_>| {
             let word = &found[0];
-            if self.item(word).is_some() || self.other_ids.contains(word) || word.starts_with("ch:") {
+            if self.item(word).is_some() || self.other_ids.contains(word) || self.is_point(word) {
                 return "it".to_owned();
             }
             let numbered = word.ends_with(|c: char| c.is_ascii_digit()) && word.starts_with(char::is_alphabetic);
@@ -140,7 +220,20 @@ impl Figures {
     }
 }
 
+/// Whether a text states an amount of money, at the precision written and with its sign.
+pub fn states_amount(text: &str, amount: f64) -> bool {
+    let text = written::in_digits(text, false);
+    written::figures(&text).iter().any(|figure| matches!(figure.unit, Unit::Money(_)) && figure.states(&text, amount))
+}
+
 impl Written {
+    /// A loss may be written without its minus sign.
+    fn states(&self, text: &str, value: f64) -> bool {
+        let (before, after) = (&text[..self.span.start], &text[self.span.end..]);
+        self.is(value)
+            || self.value > 0.0 && self.is(-value) && (LOSS_BEFORE.is_match(before) || LOSS_AFTER.is_match(after))
+    }
+
     fn is(&self, value: f64) -> bool {
         let near = |factor: f64| (self.value * factor - value).abs() <= self.tolerance * factor * (1.0 + 1e-9);
         near(1.0) || self.borrowed.as_ref().is_some_and(|(factor, _)| near(*factor))

@@ -2,6 +2,7 @@
 
 mod appraisal;
 mod cases;
+mod corrections;
 mod examples;
 mod loading;
 mod properties;

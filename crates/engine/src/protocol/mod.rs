@@ -23,7 +23,7 @@ pub use setup::{CHAIR, SINGLE_AGENT, Setup};
 use crate::Result;
 use crate::store::{Abstention, CallId, Condition, Deliberation};
 use kriterion_core::case::Charter;
-use kriterion_core::chair::{chair, has_quorum};
+use kriterion_core::chair::{Count, chair, is_majority};
 use kriterion_core::drift::{Account, Setting, belief_update};
 use kriterion_core::records::{BeliefUpdate, Challenge, Position, Recommendation, RequestStatus, distinct};
 use kriterion_core::vocabulary::spoken;
@@ -108,14 +108,21 @@ impl Protocol {
         let seated = answered(self.seats.iter().map(|seat| (seat, assess::position(session, &self.first, seat))))?;
         let positions_initial = seated.iter().map(|(_, position)| position.clone()).collect();
         let mut record = Deliberation { positions_initial, ..Deliberation::default() };
-        if self.setup.condition.revises() && has_quorum(seated.len(), self.seats.len()) {
+        if self.setup.condition.revises() && is_majority(seated.len(), self.seats.len()) {
             let (challenges, pooled) = challenge::challenges(session, &self.first, &seated)?;
             (record.challenges, record.pooled) = (Some(challenges), Some(pooled));
             self.revise(session, &seated, &mut record)?;
         }
         let context = self.revised.as_ref().unwrap_or(&self.first);
         let (positions, challenges) = (record.final_positions(), record.challenges.as_deref().unwrap_or_default());
-        let mut advice = chair(&context.case, context.appraisal.as_ref(), positions, challenges, self.seats.len());
+        let mut advice = chair(
+            &context.case,
+            context.appraisal.as_ref(),
+            positions,
+            challenges,
+            self.seats.len(),
+            Count::SeatsPresent,
+        );
         if let Some(advice) = &mut advice {
             advice.narrative = narrative(session, context, advice, positions)?;
         }

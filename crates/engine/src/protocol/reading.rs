@@ -123,6 +123,7 @@ impl Context {
             option: if options.is_empty() { None } else { optional_id(&reply["option"], &options)? },
             confidence_band: word(reply, "confidence_band")?,
             recommendation: word(reply, "recommendation")?,
+            audit: None,
         })
     }
 }

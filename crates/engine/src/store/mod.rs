@@ -22,6 +22,8 @@ pub mod files {
     pub const LEDGER_REVISED: &str = "ledger.revised.json";
     pub const ECONOMICS: &str = "economics.json";
     pub const ECONOMICS_REVISED: &str = "economics.revised.json";
+    pub const ECONOMICS_CORRECTED: &str = "economics.corrected.json";
+    pub const AUDIT: &str = "audit.json";
     pub const FINDINGS: &str = "findings.json";
     pub const FINDINGS_REVISED: &str = "findings.revised.json";
     pub const SINCE: &str = "since.json";

@@ -4,6 +4,7 @@ use super::{CallId, Lock, Manifest, RunFolder, TapeEntry, files, read_tape};
 use crate::Result;
 use kriterion_core::appraisal::Appraisal;
 use kriterion_core::case::Case;
+use kriterion_core::corrections::Audit;
 use kriterion_core::findings::Finding;
 use kriterion_core::records::{BeliefUpdate, Challenge, Position, Reason, Recommendation, Since};
 use kriterion_models::FailureClass;
@@ -37,6 +38,10 @@ pub struct Deliberation {
     pub pooled: Option<Vec<Challenge>>,
     pub positions_revised: Option<Vec<Position>>,
     pub belief_updates: Option<Vec<BeliefUpdate>>,
+    /// Under the `audit` recipe: the corrections, blockers and duties, and what came of each.
+    pub audit: Option<Audit>,
+    /// The appraisal on the evidence. `None` unless a correction was applied.
+    pub corrected: Option<Appraisal>,
     pub recommendation: Option<Recommendation>,
     pub replies: Vec<ReplyAudit>,
 }
@@ -79,6 +84,8 @@ impl Run {
                 pooled: record!(files::POOLED),
                 positions_revised: record!(files::POSITIONS_REVISED),
                 belief_updates: record!(files::BELIEF_UPDATES),
+                audit: record!(files::AUDIT),
+                corrected: record!(files::ECONOMICS_CORRECTED),
                 recommendation: record!(files::RECOMMENDATION),
                 replies: record!(files::REPLIES).unwrap_or_default(),
             },
@@ -94,6 +101,17 @@ impl Run {
 
     pub fn latest_appraisal(&self) -> Option<&Appraisal> {
         self.revised_appraisal.as_ref().or(self.appraisal.as_ref())
+    }
+
+    /// The latest case with the upheld corrections applied. `None` unless there are any.
+    pub fn corrected_case(&self) -> Option<Case> {
+        let audit = self.deliberation.audit.as_ref().filter(|audit| !audit.bridge.is_empty())?;
+        audit.corrected_case(self.latest_case()).ok()
+    }
+
+    /// The corrected appraisal, or the latest if nothing was corrected.
+    pub fn appraisal_on_evidence(&self) -> Option<&Appraisal> {
+        self.deliberation.corrected.as_ref().or(self.latest_appraisal())
     }
 
     pub fn latest_findings(&self) -> &[Finding] {
@@ -127,6 +145,8 @@ impl Deliberation {
             files::POOLED => &self.pooled,
             files::POSITIONS_REVISED => &self.positions_revised,
             files::BELIEF_UPDATES => &self.belief_updates,
+            files::AUDIT => &self.audit,
+            files::ECONOMICS_CORRECTED => &self.corrected,
             files::RECOMMENDATION => &self.recommendation,
             files::REPLIES => Some(&self.replies),
         }

@@ -1,7 +1,7 @@
 use crate::example;
 use kriterion_core::appraisal::appraise;
 use kriterion_core::case::Case;
-use kriterion_core::chair::chair;
+use kriterion_core::chair::{Count, chair};
 use kriterion_core::records::{Position, Reason, Recommendation};
 use kriterion_core::vocabulary::Action::{self, *};
 use kriterion_core::vocabulary::Level;
@@ -17,12 +17,13 @@ fn positions(actions: &[Action]) -> Vec<Position> {
         option: None,
         confidence_band: Level::High,
         recommendation: *action,
+        audit: None,
     };
     actions.iter().enumerate().map(position).collect()
 }
 
 fn advise(case: &Case, positions: &[Position]) -> Recommendation {
-    chair(case, appraise(case).unwrap().as_ref(), positions, &[], 5).unwrap()
+    chair(case, appraise(case).unwrap().as_ref(), positions, &[], 5, Count::SeatsPresent).unwrap()
 }
 
 #[test]
@@ -38,8 +39,8 @@ fn the_action_follows_the_mode_the_tie_and_the_median() {
     ] {
         assert_eq!(advise(&case, &positions(votes)).action, action, "{votes:?}");
     }
-    assert_eq!(chair(&case, None, &positions(&[Scale, Scale]), &[], 5), None);
-    assert_eq!(chair(&case, None, &positions(&[Scale, Scale]), &[], 4), None);
+    assert_eq!(chair(&case, None, &positions(&[Scale, Scale]), &[], 5, Count::SeatsPresent), None);
+    assert_eq!(chair(&case, None, &positions(&[Scale, Scale]), &[], 4, Count::SeatsPresent), None);
 }
 
 #[test]
@@ -47,7 +48,7 @@ fn the_action_never_outranks_what_a_majority_would_grant() {
     let (case, all) = (example("coding-agent-rollout"), Action::VARIANTS);
     for code in (0..100_000).step_by(37) {
         let votes: Vec<Action> = (0..5).map(|seat| all[code / 10usize.pow(seat) % 10]).collect();
-        let action = chair(&case, None, &positions(&votes), &[], 5).unwrap().action;
+        let action = chair(&case, None, &positions(&votes), &[], 5, Count::SeatsPresent).unwrap().action;
         assert!(votes.iter().filter(|vote| **vote >= action).count() >= 3 && votes.contains(&action), "{votes:?}");
     }
 }

@@ -4,7 +4,7 @@ use super::{Check, Faults, Validation, differs};
 use crate::store::{Run, Status, Usage, files};
 use kriterion_core::appraisal::{Appraisal, appraise};
 use kriterion_core::case::Case;
-use kriterion_core::chair::chair;
+use kriterion_core::chair::{Count, chair};
 use kriterion_core::findings::{Finding, find};
 use kriterion_core::fingerprint::fingerprint;
 use kriterion_core::records::Recommendation;
@@ -120,6 +120,7 @@ fn recommendation(run: &Run) -> Option<(String, String)> {
         record.final_positions(),
         challenges,
         run.manifest.seats.len(),
+        Count::SeatsPresent,
     );
     let stored = record.recommendation.clone().map(|advice| Recommendation { narrative: None, ..advice });
     differs(files::RECOMMENDATION, &stored, &expected, "the positions, by the chair's rules")

@@ -1,26 +1,34 @@
 //! The chair is a rule, not a model: the same positions always give the same recommendation.
 
+mod amount;
+mod audited;
+mod merge;
+mod vote;
+
+pub use amount::{AmountRefusal, check_amount, left_of_ask};
+pub use audited::chair_audit;
+pub use vote::{Count, is_majority};
+
 use crate::appraisal::{Appraisal, Rung};
 use crate::case::Case;
-use crate::records::{Challenge, ChallengeKind, Dissent, Position, Recommendation, RequestStatus, distinct};
+use crate::records::{Challenge, ChallengeKind, Dissent, Position, Proviso, Recommendation, RequestStatus, distinct};
 use crate::vocabulary::{Action, DO_NOTHING, Level, NOT_A_DECISION, spoken};
 use std::cmp::Reverse;
 
 /// Raised whenever a change could alter a stored recommendation.
 pub const CHAIR_RULES: u32 = 1;
 
-/// `case` and `appraisal` are the latest that the seats saw. `None` unless a majority of `seats` answered.
+/// The chair of the `guided` recipe. `case` and `appraisal` are the latest that the seats saw. `None` when too many of
+/// the `seats` are absent.
 pub fn chair(
     case: &Case,
     appraisal: Option<&Appraisal>,
     positions: &[Position],
     challenges: &[Challenge],
     seats: usize,
+    count: Count,
 ) -> Option<Recommendation> {
-    if !has_quorum(positions.len(), seats) {
-        return None;
-    }
-    let (action, basis) = winning_action(positions);
+    let (action, basis) = vote::vote(positions, seats, count)?;
     let supporters: Vec<&Position> = positions.iter().filter(|position| position.recommendation == action).collect();
     let unresolved_unknowns = distinct(positions.iter().flat_map(|position| position.blocking_unknowns.clone()));
     let capped = matches!(action, Action::Pilot | Action::Scale) && !unresolved_unknowns.is_empty();
@@ -34,7 +42,9 @@ pub fn chair(
         None => ((!action.is_funding()).then_some(0.0), None),
     };
     let funds = action.funds(amount);
-    let stop_conditions = if funds { stop_conditions(case, appraisal, option.as_deref(), challenges) } else { vec![] };
+    let thresholds = thresholds(case, appraisal, option.as_deref()).into_iter().map(|threshold| threshold.text);
+    let signs = challenges.iter().filter_map(|challenge| challenge.warning_sign.clone());
+    let stop_conditions = if funds { distinct(thresholds.chain(signs)) } else { vec![] };
     Some(Recommendation {
         label: NOT_A_DECISION.into(),
         action,
@@ -44,6 +54,7 @@ pub fn chair(
         duration,
         conditions: conditions(case, ladder, rung, &supporters),
         stop_conditions,
+        watch: Vec::new(),
         unresolved_unknowns,
         strongest_dissent: dissent(action, positions, challenges),
         confidence_band: if capped { lowest.min(Level::Medium) } else { lowest },
@@ -52,31 +63,6 @@ pub fn chair(
         narrative: None,
         option,
     })
-}
-
-pub fn has_quorum(answered: usize, seats: usize) -> bool {
-    answered * 2 > seats
-}
-
-fn winning_action(positions: &[Position]) -> (Action, String) {
-    let mut actions: Vec<Action> = positions.iter().map(|position| position.recommendation).collect();
-    actions.sort();
-    let (seats, median) = (actions.len(), actions[(actions.len() - 1) / 2]);
-    let groups = || actions.chunk_by(|a, b| a == b);
-    let most = groups().map(<[Action]>::len).max().unwrap_or(0);
-    let modes: Vec<Action> = groups().filter(|group| group.len() == most).map(|group| group[0]).collect();
-    let mode = modes[0];
-    if seats == 1 {
-        (mode, "It is the one position given.".into())
-    } else if most == 1 {
-        (median, "No two seats agreed, so the median position stands.".into())
-    } else if mode > median {
-        (median, format!("{most} of {seats} seats chose {mode}, but a minority cannot outrank the median position."))
-    } else if modes.len() > 1 {
-        (mode, format!("{most} of {seats} seats chose it, and a tie goes to the more conservative action."))
-    } else {
-        (mode, format!("{most} of {seats} seats chose it."))
-    }
 }
 
 /// A tie goes to the option with the higher NPV.
@@ -109,12 +95,8 @@ fn conditions(case: &Case, ladder: &[Rung], rung: Option<&Rung>, supporters: &[&
     distinct(conditions)
 }
 
-fn stop_conditions(
-    case: &Case,
-    appraisal: Option<&Appraisal>,
-    option: Option<&str>,
-    challenges: &[Challenge],
-) -> Vec<String> {
+/// The values at which another option than the funded one wins.
+fn thresholds(case: &Case, appraisal: Option<&Appraisal>, option: Option<&str>) -> Vec<Proviso> {
     let thresholds = appraisal.into_iter().flat_map(|appraisal| {
         let funded = option.and_then(|id| appraisal.option(id)).unwrap_or(&appraisal.preferred);
         let crossovers = appraisal.crossovers.iter().filter(|crossover| crossover.within_range);
@@ -131,17 +113,18 @@ fn stop_conditions(
             } else {
                 return None;
             };
-            Some(format!(
+            let text = format!(
                 "The {} {verb} {} {}, where {} wins.",
                 assumption.title(),
                 if below { "below" } else { "above" },
                 case.currency().threshold(crossover.value, assumption.unit.as_deref()),
                 if winner == DO_NOTHING { "doing nothing".into() } else { format!("\"{}\"", spoken(winner)) },
-            ))
+            );
+            Some(Proviso { about: Some(assumption.id.clone()), text })
         });
         conditions.take(most)
     });
-    distinct(thresholds.chain(challenges.iter().filter_map(|challenge| challenge.warning_sign.clone())))
+    thresholds.collect()
 }
 
 /// Between two seats equally far from the action, the more conservative is the dissenter.
