@@ -19,7 +19,11 @@ struct Cli {
     command: commands::Command,
 }
 
+#[global_allocator]
+static ALLOCATOR: kriterion_capped::Allocator = kriterion_capped::Allocator::new();
+
 fn main() -> ExitCode {
+    kriterion_capped::serve(&ALLOCATOR, &[&kriterion_documents::READER]);
     match Cli::parse().command.run().and_then(|()| terminal::finish()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

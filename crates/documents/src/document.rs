@@ -42,6 +42,7 @@ pub(crate) struct Sentence {
 }
 
 /// A paragraph, heading, list item or table row, which no sentence crosses.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Block {
     pub place: Place,
     pub text: String,

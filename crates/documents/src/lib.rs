@@ -14,4 +14,4 @@ pub use accept::{Accepted, Choice, accept};
 pub use document::{Document, Place};
 pub use proposals::{Dropped, Proposal, Proposals};
 pub use propose::{Options, propose};
-pub use read::{ACCEPT, MAX_BYTES};
+pub use read::{ACCEPT, MAX_BYTES, READER};

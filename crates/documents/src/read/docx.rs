@@ -1,7 +1,7 @@
 //! Word documents, as they read with every tracked change accepted. They have no fixed pages, so a place is a
 //! paragraph or a table's row, counting only those with text.
 
-use super::{Content, MAX_UNPACKED_BYTES, broken, encrypted, unpacks_too_far, within_limit};
+use super::{Content, broken, encrypted, within_limit};
 use crate::document::{Block, CELL, Place, raised};
 use kriterion_engine::case_folder::decode_text;
 use kriterion_engine::{Error, Result};
@@ -35,19 +35,13 @@ pub fn read(bytes: &[u8]) -> Result<Content> {
 
 /// `None` when the archive has no such part.
 fn texts(archive: &mut ZipArchive<Cursor<&[u8]>>, name: &str) -> Result<Option<Vec<String>>> {
-    let part = match archive.by_name(name) {
+    let mut part = match archive.by_name(name) {
         Err(ZipError::FileNotFound) => return Ok(None),
         Err(ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED)) => return Err(encrypted()),
         other => other.map_err(unreadable)?,
     };
-    // The size that an archive declares may be false, so the reading is limited too.
-    let (declared, mut xml) = (part.size(), Vec::new());
-    if declared <= MAX_UNPACKED_BYTES {
-        part.take(MAX_UNPACKED_BYTES + 1).read_to_end(&mut xml).map_err(unreadable)?;
-    }
-    if declared.max(xml.len() as u64) > MAX_UNPACKED_BYTES {
-        return Err(unpacks_too_far());
-    }
+    let mut xml = Vec::new();
+    part.read_to_end(&mut xml).map_err(unreadable)?;
     paragraphs(&decode_text(&xml).map_err(unreadable)?).map(Some)
 }
 

@@ -6,23 +6,27 @@ mod pdf_lines;
 mod text;
 
 use crate::document::{Block, Document};
+use kriterion_capped::Reader;
 use kriterion_engine::protocol::one_line;
 use kriterion_engine::{Error, Result};
+use serde::{Deserialize, Serialize};
 
 pub const MAX_BYTES: u64 = 32 << 20;
 /// The endings of the files that can be read, as a file picker takes them.
 pub const ACCEPT: &str = ".pdf,.docx,.md,.markdown,.txt";
 
-/// The most that one compressed part of a file may unpack to.
-const MAX_UNPACKED_BYTES: u64 = 64 << 20;
+/// Takes the file's name. A refusal comes back as its message and its hint.
+pub static READER: Reader<String, Result<Content, (String, Option<String>)>> =
+    Reader::new("document", |name, bytes| content(&name, bytes).map_err(|error| (error.message, error.hint)));
+
 /// About 300 pages of prose.
 const MAX_TEXT_BYTES: usize = 1 << 20;
 
 const OTHER_FORMAT: &str = "save it as PDF, DOCX, Markdown or text";
 
 /// What one format's reader found.
-#[derive(Default)]
-struct Content {
+#[derive(Default, Serialize, Deserialize)]
+pub struct Content {
     blocks: Vec<Block>,
     warnings: Vec<String>,
 }
@@ -32,7 +36,8 @@ impl Document {
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self> {
         let name = one_line(name.rsplit(['/', '\\']).next().unwrap_or(name));
         let named = |error: Error| Error { message: format!("{name}: {}", error.message), ..error };
-        let Content { blocks, warnings } = content(&name, bytes).map_err(named)?;
+        let answer = READER.read(&name, bytes).map_err(|stop| named(Error::new(stop.to_string(), stop.hint())))?;
+        let Content { blocks, warnings } = answer.map_err(|(message, hint)| named(Error { message, hint }))?;
         within_limit(blocks.iter().map(|block| block.text.len()).sum()).map_err(named)?;
         let document = Self::new(&name, bytes, blocks, warnings);
         if document.sentences.is_empty() {
@@ -79,10 +84,6 @@ fn within_limit(text_bytes: usize) -> Result<()> {
 
 fn too_large(cause: String) -> Error {
     Error::new(format!("the file is too large: {cause}"), "save the pages that bear on the decision as a new file")
-}
-
-fn unpacks_too_far() -> Error {
-    too_large(format!("a part of it unpacks to more than the limit of {} MiB", MAX_UNPACKED_BYTES >> 20))
 }
 
 fn encrypted() -> Error {

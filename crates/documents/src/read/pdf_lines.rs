@@ -1,7 +1,6 @@
 //! A PDF holds placed letters. This puts one page's letters back into words, lines and paragraphs, in the order in
 //! which they are drawn.
 
-use super::{too_large, within_limit};
 use crate::document::{CELL, raised};
 use crate::sentences::starts_item;
 use hayro_interpret::font::{Glyph, GlyphRun};
@@ -10,8 +9,8 @@ use hayro_interpret::hayro_syntax::object::{self, Dict};
 use hayro_interpret::kurbo::{Affine, BezPath, Point, Rect, Shape, Vec2};
 use hayro_interpret::{BlendMode, ClipPath, Device, DrawMode, DrawProps, Image, ImageDrawProps, SoftMask};
 use std::collections::HashSet;
-use std::time::Instant;
 
+#[derive(Default)]
 pub struct Lines {
     pub has_picture: bool,
     pub has_invisible_text: bool,
@@ -21,8 +20,6 @@ pub struct Lines {
     drawn: HashSet<(String, i64, i64)>,
     /// Browsers draw a list's bullets as shapes.
     last_shape: Option<Rect>,
-    bytes: usize,
-    deadline: Instant,
 }
 
 /// Distances are along and across the direction of writing, so a turned page reads the same.
@@ -43,19 +40,6 @@ const PARAGRAPH_GAP: f64 = 1.7;
 const WIDE: char = '\u{2003}';
 
 impl Lines {
-    pub fn new(deadline: Instant) -> Self {
-        Self {
-            has_picture: false,
-            has_invisible_text: false,
-            lines: Vec::new(),
-            marked: Vec::new(),
-            drawn: HashSet::new(),
-            last_shape: None,
-            bytes: 0,
-            deadline,
-        }
-    }
-
     pub fn paragraphs(&self) -> Vec<String> {
         let lines: Vec<&Line> = self.lines.iter().filter(|line| !line.text.trim().is_empty()).collect();
         let mut steps: Vec<f64> =
@@ -98,14 +82,6 @@ impl Lines {
         }
         line.end = end;
     }
-
-    /// Unwinding is the only way out of the library's loop.
-    fn check_limits(&self) {
-        let late = (Instant::now() > self.deadline).then(|| too_large("it takes too long to read".into()));
-        if let Some(error) = late.or(within_limit(self.bytes).err()) {
-            std::panic::resume_unwind(Box::new(error));
-        }
-    }
 }
 
 impl Line {
@@ -137,7 +113,6 @@ impl Line {
 
 impl Device<'_> for Lines {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, '_>, props: DrawProps<'_>, mode: &DrawMode) {
-        self.check_limits();
         self.has_invisible_text |= matches!(mode, DrawMode::Invisible);
         for glyph in run.glyphs() {
             let transform = props.transform * glyph.transform();
@@ -151,7 +126,6 @@ impl Device<'_> for Lines {
                 Glyph::Outline(glyph) => glyph.advance_width(),
                 Glyph::Type3(glyph) => glyph.advance_width(),
             };
-            self.bytes += text.len();
             // Letters with both a fill and an outline are drawn twice.
             let origin = transform * Point::ZERO;
             if self.drawn.insert((text.clone(), (origin.x * 4.0) as i64, (origin.y * 4.0) as i64)) {
@@ -176,12 +150,9 @@ impl Device<'_> for Lines {
 
     fn draw_path(&mut self, path: &BezPath, props: DrawProps<'_>, _: &DrawMode) {
         self.last_shape = Some(props.transform.transform_rect_bbox(path.bounding_box()));
-        self.check_limits();
     }
 
-    fn push_clip_path(&mut self, _: &ClipPath) {
-        self.check_limits();
-    }
+    fn push_clip_path(&mut self, _: &ClipPath) {}
 
     fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'_>>, _: BlendMode) {}
 

@@ -98,11 +98,3 @@ fn a_file_that_cannot_be_read_gets_its_cause() {
     refused("a.txt", &vec![b'a'; MAX_BYTES as usize + 1], "limit of 32 MiB");
     refused("a.txt", &vec![b'a'; 2 << 20], "limit of 1 MiB");
 }
-
-#[test]
-fn a_docx_that_would_unpack_past_the_limit_is_refused() {
-    let mut bytes = archive(&[("word/document.xml", "<w:document/>")]);
-    let entry = bytes.windows(4).position(|part| part == b"PK\x01\x02").unwrap();
-    bytes[entry + 24..entry + 28].copy_from_slice(&(1u32 << 30).to_le_bytes());
-    refused("a.docx", &bytes, "unpacks to more");
-}

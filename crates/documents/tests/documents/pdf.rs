@@ -1,5 +1,4 @@
 use crate::common::{lines, refused};
-use flate2::{Compress, Compression, FlushCompress};
 use kriterion_documents::Document;
 
 const PICTURE: &str = "q 500 0 0 700 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x\nEI Q";
@@ -78,15 +77,4 @@ fn a_pdf_that_cannot_be_read_gets_its_cause() {
     refused("a.pdf", b"%PDF-1.7\nrubbish\n%%EOF", "broken");
     refused("a.pdf", &plain(&[""]), "empty");
     refused("a.pdf", &plain(&[""; 1001]), "1001 pages");
-}
-
-#[test]
-fn a_stream_that_unpacks_past_the_limit_is_refused() {
-    let mut packer = Compress::new(Compression::fast(), true);
-    let [first, next] = [(); 2].map(|()| {
-        let mut packed = Vec::with_capacity(1 << 16);
-        packer.compress_vec(&vec![b' '; 1 << 20], &mut packed, FlushCompress::Full).unwrap();
-        packed
-    });
-    refused("a.pdf", &pdf(&[&[first, next.repeat(70)].concat()], "/Filter /FlateDecode", ""), "unpacks to more");
 }
