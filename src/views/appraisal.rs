@@ -1,9 +1,9 @@
 //! The whole appraisal: the answer first, then the tables behind it.
 
 use super::sensitivity::{scenarios, switching, tornado};
-use super::summary::{paragraphs, what_if};
+use super::summary::{NOT_KNOWN, paragraphs, what_if};
 use crate::terminal::{table, wrap};
-use kriterion_core::appraisal::{Appraisal, BudgetYear, OptionAppraisal, Rung};
+use kriterion_core::appraisal::{Appraisal, BudgetYear, Figure, OptionAppraisal, Rung};
 use kriterion_core::case::Case;
 use kriterion_core::money::years;
 use kriterion_core::vocabulary::{Class, DO_NOTHING, Kind, spoken};
@@ -35,26 +35,27 @@ pub(super) fn section(title: &str, headers: &[impl ToString], rows: Vec<Vec<Stri
 
 fn options(appraisal: &Appraisal) -> String {
     let (money, idle) = (|amount| appraisal.currency().short(amount), &appraisal.do_nothing);
+    let known = |amount: Option<f64>| amount.map_or(NOT_KNOWN.into(), money);
+    let if_known =
+        |each: &OptionAppraisal, figure, text: String| if each.knows(figure) { text } else { NOT_KNOWN.into() };
     let mut rows = Vec::new();
     let mut row = |label: &str, baseline: Option<f64>, cell: &dyn Fn(&OptionAppraisal) -> String| {
         let start = [label.into(), baseline.map_or(String::new(), money)];
         rows.push(start.into_iter().chain(appraisal.options.iter().map(cell)).collect());
     };
     let any = |test: fn(&OptionAppraisal) -> bool| appraisal.options.iter().any(test);
-    row("Present cost", Some(idle.present_cost), &|each| money(each.present_cost));
+    row("Present cost", idle.present_cost, &|each| known(each.present_cost));
     let has_residual = any(|each| each.residual_value != 0.0);
-    row(
-        if has_residual { "Present benefit and residual" } else { "Present benefit" },
-        Some(idle.present_benefit),
-        &|each| money(each.present_benefit),
-    );
+    row(if has_residual { "Present benefit and residual" } else { "Present benefit" }, idle.present_benefit, &|each| {
+        known(each.present_benefit)
+    });
     row("NPV against doing nothing", None, &|each| money(each.npv.mid));
     if any(|each| each.npv.low < each.npv.high) {
         row("  at worst", None, &|each| money(each.npv.low));
         row("  at best", None, &|each| money(each.npv.high));
     }
-    if any(|each| each.npv_cash != each.npv.mid) {
-        row("  on cash alone", None, &|each| money(each.npv_cash));
+    if any(|each| each.npv_cash.is_some_and(|cash| cash != each.npv.mid)) {
+        row("  on cash alone", None, &|each| known(each.npv_cash));
     }
     if has_residual {
         row("  of which residual value", None, &|each| money(each.residual_value));
@@ -64,15 +65,17 @@ fn options(appraisal: &Appraisal) -> String {
     }
     let ratio =
         |each: &OptionAppraisal| each.benefit_cost_ratio.map_or("no costs".into(), |ratio| format!("{ratio:.2}"));
-    row("Benefit-cost ratio", None, &ratio);
+    row("Benefit-cost ratio", None, &|each| if_known(each, Figure::BenefitCostRatio, ratio(each)));
     let payback = |time| if time == Some(0.0) { "no deficit".into() } else { years(time) };
-    row("Payback", None, &|each| payback(each.payback_years));
-    row("Discounted payback", None, &|each| payback(each.discounted_payback_years));
-    row("Gross outlay", None, &|each| money(each.gross_outlay));
+    row("Payback", None, &|each| if_known(each, Figure::Payback, payback(each.payback_years)));
+    row("Discounted payback", None, &|each| {
+        if_known(each, Figure::DiscountedPayback, payback(each.discounted_payback_years))
+    });
+    row("Gross outlay", None, &|each| known(each.gross_outlay));
     if any(|each| each.costs_avoided != 0.0) {
         row("Costs avoided", None, &|each| money(each.costs_avoided));
     }
-    row("Peak funding", None, &|each| money(each.peak_funding));
+    row("Peak funding", None, &|each| known(each.peak_funding));
     let ahead = || idle.ladder.iter().filter(|rung| !rung.funded).map(|rung| rung.at_risk);
     row("At risk by the next gate", ahead().next(), &|each| money(each.money_at_risk));
     if any(|each| each.later_peak().is_some()) || ahead().count() > 1 {

@@ -1,7 +1,7 @@
 //! The headline figures and the findings.
 
 use crate::terminal::{one_line, wrap};
-use kriterion_core::appraisal::{Appraisal, OptionAppraisal};
+use kriterion_core::appraisal::{Appraisal, Figure, OptionAppraisal};
 use kriterion_core::case::Case;
 use kriterion_core::findings::{Finding, find, option_name};
 use kriterion_core::money::years;
@@ -76,7 +76,7 @@ fn headline(case: &Case, appraisal: &Appraisal) -> String {
     let rows = [
         ("Ask", Some(format!("{} over {}", money(case.brief.ask.amount), case.brief.ask.duration))),
         ("NPV", Some(format!("{} against doing nothing{range}", money(npv.mid)))),
-        ("On cash alone", (option.npv_cash != npv.mid).then(|| money(option.npv_cash))),
+        ("On cash alone", option.npv_cash.filter(|cash| *cash != npv.mid).map(money)),
         (
             "With uplift",
             option.npv_after_uplift.map(|npv| format!("{} after the optimism uplift on costs", money(npv))),
@@ -87,8 +87,15 @@ fn headline(case: &Case, appraisal: &Appraisal) -> String {
         ),
         ("Standing", Some(standing + &caveat)),
         ("Payback", Some(payback(appraisal, option))),
-        ("Gross outlay", Some(format!("{} over the horizon{replaced}", money(option.gross_outlay)))),
-        ("Peak funding", Some(format!("{}, net of cash coming in or saved", money(option.peak_funding)))),
+        ("Gross outlay", option.gross_outlay.map(|outlay| format!("{} over the horizon{replaced}", money(outlay)))),
+        (
+            "Peak funding",
+            Some(
+                option
+                    .peak_funding
+                    .map_or(NOT_KNOWN.into(), |peak| format!("{}, net of cash coming in or saved", money(peak))),
+            ),
+        ),
         ("Money at risk", Some(at_risk(appraisal, option))),
     ];
     let rows = rows.into_iter().filter_map(|(label, text)| Some(wrap(text?, &format!("  {label:<15}"))));
@@ -96,9 +103,13 @@ fn headline(case: &Case, appraisal: &Appraisal) -> String {
     [title].into_iter().chain(rows).chain([wrap(&appraisal.convention, "")]).collect::<Vec<_>>().join("\n")
 }
 
+pub(super) const NOT_KNOWN: &str = "not known";
+
 fn payback(appraisal: &Appraisal, option: &OptionAppraisal) -> String {
-    let discounted = years(option.discounted_payback_years);
+    let discounted =
+        if option.knows(Figure::DiscountedPayback) { years(option.discounted_payback_years) } else { NOT_KNOWN.into() };
     match option.payback_years {
+        _ if !option.knows(Figure::Payback) => format!("{NOT_KNOWN}, since no cash-flow row is linked"),
         None => "never, within the horizon".into(),
         Some(0.0) => format!("no {} ends in deficit, though money may go out before it comes in", appraisal.period),
         time if option.payback_needs_residual => format!("{}, and only by counting residual value", years(time)),

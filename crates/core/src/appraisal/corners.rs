@@ -4,8 +4,8 @@
 //! the assumptions are eliminated one at a time. That is exact without visiting every corner. Where the tables would
 //! be too large, a local search stands in, and the result says so.
 
-use super::sweep::{Sweep, Valuer};
-use super::{InnerPoint, Npv, Outlay};
+use super::Outlay;
+use super::evaluator::Corners;
 use crate::model::{CompiledLine, Flows, Model, Plan};
 use crate::problem::Problem;
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,8 +14,8 @@ use std::collections::{BTreeMap, BTreeSet};
 const MAX_WIDTH: usize = 20;
 const MAX_WORK: usize = 30_000_000;
 
-pub(super) fn npv_range(valuer: &Valuer<'_>, option: usize) -> Result<Npv, Problem> {
-    let (model, sides, mid) = (valuer.model, &valuer.sides[option], valuer.mid[option]);
+/// `sides` says, for each line, whether it counts for the option, against it or not at all.
+pub(super) fn of_option(model: &Model<'_>, option: usize, sides: &[f64]) -> Result<Corners, Problem> {
     let total = Total {
         model,
         lines: (0..sides.len()).filter(|line| sides[*line] != 0.0).collect(),
@@ -23,23 +23,7 @@ pub(super) fn npv_range(valuer: &Valuer<'_>, option: usize) -> Result<Npv, Probl
         with_stopping: option == model.preferred,
     };
     let ([lowest, highest], exact) = total.extremes()?;
-    let low = valuer.at(&lowest)?[option].min(mid);
-    let high = valuer.at(&highest)?[option].max(mid);
-
-    let mut worse_inside: Option<InnerPoint> = None;
-    let from = if low < mid { lowest } else { model.mid_point() };
-    for sweep in Sweep::each(valuer, &from, valuer.used_by(option)) {
-        for value in sweep.grid() {
-            let npv = sweep.at(value)[option];
-            if npv.is_finite()
-                && npv < worse_inside.as_ref().map_or(low - 1e-9 * (high.abs() + low.abs() + 1.0), |point| point.npv)
-            {
-                worse_inside =
-                    Some(InnerPoint { assumption: model.case.assumptions[sweep.assumption].id.clone(), value, npv });
-            }
-        }
-    }
-    Ok(Npv { low, mid, high, exact, worse_inside })
+    Ok(Corners { lowest, highest, exact })
 }
 
 /// What some of the cash costs come to.
@@ -111,11 +95,17 @@ impl Total<'_> {
         groups
     }
 
+    /// The options share one allowance, so that many of them take no longer than a few.
+    fn most_work(&self) -> usize {
+        if self.model.rules > 1 { MAX_WORK / self.model.options.len().div_ceil(3) } else { MAX_WORK }
+    }
+
     fn tables(&self) -> Result<Option<Vec<Table>>, Problem> {
         let groups: Vec<_> = self.groups().into_iter().map(|(key, lines)| (key, self.model.plan(lines))).collect();
+        let most_work = self.most_work();
         if groups.iter().any(|((assumptions, _), _)| assumptions.len() > MAX_WIDTH)
             || groups.iter().map(|((assumptions, _), plan)| (plan.work + 20) << assumptions.len()).sum::<usize>()
-                > MAX_WORK
+                > most_work
         {
             return Ok(None);
         }
@@ -151,7 +141,7 @@ impl Total<'_> {
             let (touched, kept): (Vec<Table>, Vec<Table>) =
                 tables.into_iter().partition(|table| table.assumptions.contains(&next));
             work += touched.len() << around.len().min(MAX_WIDTH + 1);
-            if around.len() > MAX_WIDTH || work > MAX_WORK / 4 {
+            if around.len() > MAX_WIDTH || work > self.most_work() / 4 {
                 return None;
             }
             let assumptions: Vec<usize> = around.into_iter().filter(|index| *index != next).collect();

@@ -1,6 +1,6 @@
 //! An option's figures with each assumption at its value.
 
-use super::sweep::Valuer;
+use super::valuer::Valuer;
 use super::{AvoidedLoss, Bar, Horizon, LineResult, Npv, OptionAppraisal, funding};
 use crate::model::{CompiledLine, Flows, Model};
 use crate::vocabulary::DO_NOTHING;
@@ -32,22 +32,22 @@ pub(super) fn option(
     let ungated = gross_outlay.max(asked).max(ladder.last().map_or(0.0, |rung| rung.at_risk));
     OptionAppraisal {
         id: id.clone(),
-        npv_cash: npv.mid - non_cash,
+        npv_cash: Some(npv.mid - non_cash),
         net_flows: net(model, state, index, economics.periods, false),
         payback_years: in_years(&cash_flows),
         discounted_payback_years: in_years(&discounted),
         payback_needs_residual: (0.0..residual).contains(&sum(cash_flows.iter().copied())),
-        peak_funding: running(&cash_flows).into_iter().fold(0.0, |deepest: f64, total| deepest.max(-total)) + 0.0,
+        peak_funding: Some(peak_funding(&cash_flows)),
         benefit_cost_ratio: Some((present_benefit + idle_cost) / (present_cost + idle_benefit))
             .filter(|ratio| present_cost + idle_benefit > 0.0 && ratio.is_finite()),
         tornado,
         avoided_loss: (economics.avoided_loss.as_ref().and_then(|id| model.case.assumption(id)))
             .map(|assumption| AvoidedLoss { low: assumption.range[0], high: assumption.range[1] }),
-        present_cost,
-        present_benefit,
+        present_cost: Some(present_cost),
+        present_benefit: Some(present_benefit),
         residual_value: sum(model.lines.iter().map(|line| line.side(id) * state.present_residual(line))),
-        gross_outlay,
-        gross_outlay_high: gross_outlay,
+        gross_outlay: Some(gross_outlay),
+        gross_outlay_high: None,
         costs_avoided: sum(model.lines.iter().filter(|line| line.is_cash_cost() && line.side(id) < 0.0).map(outlay)),
         overrun_to_erase: Some(npv.mid / own_present_cost)
             .filter(|overrun| npv.mid > 0.0 && *overrun > 0.0 && overrun.is_finite()),
@@ -57,6 +57,7 @@ pub(super) fn option(
         ladder,
         cash_flows,
         npv,
+        not_known: Vec::new(),
     }
 }
 
@@ -127,13 +128,18 @@ fn net(model: &Model<'_>, state: &Flows<'_>, option: usize, horizon: usize, cash
 }
 
 /// In periods: when the running total reaches zero for good.
-fn payback(flows: &[f64]) -> Option<f64> {
+pub(super) fn payback(flows: &[f64]) -> Option<f64> {
     let totals = running(flows);
     let rounding = 1e-12 * sum(flows.iter().map(|flow| flow.abs()));
     match totals.iter().rposition(|total| *total < -rounding) {
         None => Some(0.0),
         Some(last) => flows.get(last + 1).map(|flow| last as f64 + (-totals[last] / flow).min(1.0)),
     }
+}
+
+/// The deepest running deficit, as a positive amount.
+pub(crate) fn peak_funding(flows: &[f64]) -> f64 {
+    running(flows).into_iter().fold(0.0, |deepest: f64, total| deepest.max(-total)) + 0.0
 }
 
 fn running(flows: &[f64]) -> Vec<f64> {

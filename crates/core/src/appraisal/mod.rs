@@ -1,13 +1,18 @@
 //! The appraisal: every figure that Kriterion shows about money is computed here, before any model speaks.
 
 mod corners;
+mod evaluator;
 mod flows;
+mod formulas;
 mod funding;
+mod linked;
+mod range;
 mod record;
 mod statement;
-mod sweep;
 mod switching;
+mod valuer;
 
+pub(crate) use flows::peak_funding;
 pub use record::*;
 pub use statement::StatementRow;
 
@@ -17,17 +22,28 @@ use crate::model::{CompiledLine, Model};
 use crate::money::{count, percent};
 use crate::problem::{Problem, Problems};
 use crate::vocabulary::{DO_NOTHING, Timing};
-use sweep::{Sweep, Valuer};
+use evaluator::Evaluator;
+use valuer::Valuer;
 
 /// Raised whenever a change could alter a stored figure or finding.
-pub const ECONOMICS_RULES: u32 = 1;
+///
+/// The first rules took the NPV's range from the corners alone, rounded and compared at full precision, and had fewer
+/// findings. They are kept because a stored run's prompts hold what they gave.
+pub const ECONOMICS_RULES: u32 = 2;
 
 /// `None` when the case has no economics.
 pub fn appraise(case: &Case) -> Result<Option<Appraisal>, Problems> {
-    let Some(model) = Model::compile(case)? else { return Ok(None) };
+    appraise_under(case, ECONOMICS_RULES)
+}
+
+/// The appraisal as a given version of the rules makes it, for a run that began under them.
+pub fn appraise_under(case: &Case, rules: u32) -> Result<Option<Appraisal>, Problems> {
+    let Some(model) = Model::compile_under(case, rules)? else { return Ok(None) };
     model.check_defined()?;
-    let mut appraisal = appraise_model(&model)?;
-    appraisal.findings = findings::find(case, Some(&appraisal));
+    let evaluator = evaluator::of(&model)?;
+    let mut appraisal = appraise_model(&model, &*evaluator)?;
+    evaluator.complete(&mut appraisal)?;
+    appraisal.findings = findings::of_appraisal(&model, &appraisal);
     Ok(Some(appraisal))
 }
 
@@ -36,27 +52,29 @@ pub fn mid_npv(case: &Case, option: Option<&str>) -> Result<Option<f64>, Problem
     let Some(model) = Model::compile(case)? else { return Ok(None) };
     model.check_defined()?;
     let index = option.map_or(Some(model.preferred), |id| model.options.iter().position(|each| each == id));
-    let valuer = Valuer::new(&model)?;
+    let evaluator = evaluator::of(&model)?;
+    let valuer = Valuer::new(&model, &*evaluator)?;
     Ok(index.map(|index| valuer.mid[index]))
 }
 
-fn appraise_model(model: &Model<'_>) -> Result<Appraisal, Problem> {
+fn appraise_model(model: &Model<'_>, evaluator: &dyn Evaluator) -> Result<Appraisal, Problem> {
     let (case, economics) = (model.case, model.economics);
     let point = model.mid_point();
     let state = model.evaluate(&model.whole_plan(), &point);
-    let valuer = Valuer::new(model)?;
-    let sweeps = Sweep::each(&valuer, &point, valuer.used());
+    let valuer = Valuer::new(model, evaluator)?;
+    let used = (0..model.options.len()).flat_map(|option| evaluator.used_by(option)).collect();
+    let sweeps = valuer.sweeps(&point, &used, None);
 
     let mut options = Vec::new();
     for (index, id) in model.options.iter().enumerate() {
-        let range = corners::npv_range(&valuer, index)?;
+        let range = range::npv_range(&valuer, index)?;
         let tornado = switching::tornado(&sweeps, index)?;
         let mut option = flows::option(model, &state, index, range, tornado);
-        option.gross_outlay_high = corners::outlay(model, |line| line.side(id) > 0.0)?.high;
+        option.gross_outlay_high = Some(corners::outlay(model, |line| line.side(id) > 0.0)?.high);
         options.push(option);
     }
     let leader = valuer.winner(&valuer.mid);
-    let cash: Vec<f64> = options.iter().map(|option| option.npv_cash).collect();
+    let cash: Vec<f64> = options.iter().map(|option| option.npv_cash.unwrap_or(option.npv.mid)).collect();
     let before_residual: Vec<f64> = options.iter().map(|option| option.npv.mid - option.residual_value).collect();
     let uplifted: Option<Vec<f64>> = options.iter().map(|option| option.npv_after_uplift).collect();
     let (present_cost, present_benefit) = flows::gross(model, &state, None);
@@ -93,8 +111,8 @@ fn appraise_model(model: &Model<'_>) -> Result<Appraisal, Problem> {
         winner_after_uplift: uplifted.map(|npvs| valuer.name(valuer.winner(&npvs))),
         shorter_horizon: flows::shorter_horizon(model, &state, &valuer, leader),
         do_nothing: Baseline {
-            present_cost,
-            present_benefit,
+            present_cost: Some(present_cost),
+            present_benefit: Some(present_benefit),
             budget: funding::budget(model, &state, DO_NOTHING),
             ladder: funding::ladder(model, &state, DO_NOTHING),
         },
@@ -105,6 +123,7 @@ fn appraise_model(model: &Model<'_>) -> Result<Appraisal, Problem> {
         optimism_uplift: economics.optimism_uplift,
         covered_by_ask,
         sunk: funding::sunk(model, &state),
+        workbook: None,
         what_if: Vec::new(),
         findings: Vec::new(),
     })

@@ -35,6 +35,9 @@ pub struct Appraisal {
     #[serde(default)]
     pub covered_by_ask: Option<Outlay>,
     pub sunk: Option<Sunk>,
+    /// The file whose formulas gave the figures, if the case links one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub workbook: Option<String>,
     /// Inputs that were changed for this view alone. Empty for the case as it is written.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub what_if: Vec<WhatIf>,
@@ -46,7 +49,7 @@ pub struct Appraisal {
 pub struct OptionAppraisal {
     pub id: String,
     pub npv: Npv,
-    pub npv_cash: f64,
+    pub npv_cash: Option<f64>,
     /// Cash lines and residual value: net, undiscounted, from period 0.
     pub cash_flows: Vec<f64>,
     /// The same with non-cash lines too. These discount to `npv.mid`.
@@ -56,19 +59,19 @@ pub struct OptionAppraisal {
     /// True when the option would never pay back without the residual value in its last period.
     #[serde(default)]
     pub payback_needs_residual: bool,
-    pub peak_funding: f64,
+    pub peak_funding: Option<f64>,
     pub benefit_cost_ratio: Option<f64>,
     pub tornado: Vec<Bar>,
     pub avoided_loss: Option<AvoidedLoss>,
     /// Gross, and the option's own: not measured against `do_nothing`.
-    pub present_cost: f64,
-    pub present_benefit: f64,
+    pub present_cost: Option<f64>,
+    pub present_benefit: Option<f64>,
     /// The part of the NPV that is residual value.
     pub residual_value: f64,
     /// Undiscounted cash costs that `do_nothing` does not share.
-    pub gross_outlay: f64,
+    pub gross_outlay: Option<f64>,
     /// The most that those costs come to at a corner of the ranges.
-    pub gross_outlay_high: f64,
+    pub gross_outlay_high: Option<f64>,
     /// Undiscounted cash costs of `do_nothing` that this option does not have.
     #[serde(default)]
     pub costs_avoided: f64,
@@ -80,6 +83,30 @@ pub struct OptionAppraisal {
     /// At the next gate. With no gate left, it is the gross outlay or the ask, whichever is more, and never less
     /// than at the last gate.
     pub money_at_risk: f64,
+    /// The figures that a linked workbook does not give. Each is null or empty, and means nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_known: Vec<Figure>,
+}
+
+/// A figure that may not be known, named as its key is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Figure {
+    NpvCash,
+    CashFlows,
+    #[serde(rename = "payback_years")]
+    Payback,
+    #[serde(rename = "discounted_payback_years")]
+    DiscountedPayback,
+    PeakFunding,
+    BenefitCostRatio,
+    PresentCost,
+    PresentBenefit,
+    ResidualValue,
+    GrossOutlay,
+    CostsAvoided,
+    OverrunToErase,
+    Budget,
 }
 
 /// Undiscounted cash costs, with each assumption at its value and at the dearest corner.
@@ -94,9 +121,9 @@ pub struct Npv {
     pub low: f64,
     pub mid: f64,
     pub high: f64,
-    /// False when there were too many corners to search them all.
+    /// False when `low` and `high` are the furthest that a search found, and are not proved to be the furthest.
     pub exact: bool,
-    /// A point inside a range that is worse than `low`.
+    /// Where the worst case lies inside a range, and not at an end. Under the first rules `low` left it out.
     pub worse_inside: Option<InnerPoint>,
 }
 
@@ -124,8 +151,8 @@ pub struct AvoidedLoss {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Baseline {
-    pub present_cost: f64,
-    pub present_benefit: f64,
+    pub present_cost: Option<f64>,
+    pub present_benefit: Option<f64>,
     pub budget: Vec<BudgetYear>,
     pub ladder: Vec<Rung>,
 }
@@ -244,6 +271,10 @@ pub(super) fn ahead(ladder: &[Rung]) -> &[Rung] {
 }
 
 impl OptionAppraisal {
+    pub fn knows(&self, figure: Figure) -> bool {
+        !self.not_known.contains(&figure)
+    }
+
     /// The stages after the last funded one. A stage that was skipped is no longer a gate.
     pub fn ahead(&self) -> &[Rung] {
         ahead(&self.ladder)

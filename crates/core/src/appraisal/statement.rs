@@ -22,6 +22,10 @@ pub struct StatementRow {
 
 impl Appraisal {
     pub fn statement(&self, option: &OptionAppraisal) -> Vec<StatementRow> {
+        // A workbook's row is net, so what goes out cannot be told from what comes in.
+        if self.workbook.is_some() {
+            return Vec::new();
+        }
         let is_outflow = |options: &[String], kind: Kind| {
             let has = |id: &str| options.iter().any(|each| each == id);
             (has(&option.id), has(DO_NOTHING)) == (kind == Kind::Cost, kind == Kind::Benefit)

@@ -1,19 +1,18 @@
 //! The tornado, and the values of an assumption at which the answer changes.
 
-use super::sweep::Sweep;
+use super::valuer::Sweep;
 use super::{Bar, Crossover};
 use crate::problem::Problem;
 
 pub(super) fn tornado(sweeps: &[Sweep<'_>], option: usize) -> Result<Vec<Bar>, Problem> {
-    let used = sweeps.first().map(|sweep| sweep.valuer.used_by(option)).unwrap_or_default();
+    let used = sweeps.first().map(|sweep| sweep.valuer.evaluator.used_by(option)).unwrap_or_default();
     let mut bars = Vec::new();
-    for sweep in sweeps.iter().filter(|sweep| used.contains(&sweep.assumption)) {
-        let model = sweep.valuer.model;
-        let assumption = &model.case.assumptions[sweep.assumption];
+    for sweep in sweeps.iter().filter(|sweep| used.contains(&sweep.index)) {
+        let assumption = sweep.assumption();
         let end = |value: f64| {
             Some(sweep.at(value)[option])
                 .filter(|npv| npv.is_finite())
-                .ok_or_else(|| model.explain(&sweep.moved(value)))
+                .ok_or_else(|| sweep.valuer.evaluator.explain(&sweep.moved(value)))
         };
         let (npv_at_min, npv_at_max) = (end(assumption.range[0])?, end(assumption.range[1])?);
         let switching_value = nearest_change(sweep, &|value| sweep.at(value)[option]).map(|change| change.value);
@@ -32,7 +31,7 @@ pub(super) fn tornado(sweeps: &[Sweep<'_>], option: usize) -> Result<Vec<Bar>, P
 pub(super) fn crossovers(sweeps: &[Sweep<'_>], leader: Option<usize>) -> Vec<Crossover> {
     let mut crossovers = Vec::new();
     for sweep in sweeps {
-        let assumption = &sweep.valuer.model.case.assumptions[sweep.assumption];
+        let assumption = sweep.assumption();
         let best_rival = |value: f64| {
             let npvs = sweep.at(value);
             let npv = |option: Option<usize>| option.map_or(0.0, |index| npvs[index]);
@@ -74,11 +73,14 @@ type Point = (f64, f64);
 
 /// Walks outwards on both sides of the assumption's value, in steps that grow once they leave the range.
 fn nearest_change(sweep: &Sweep<'_>, curve: Curve<'_>) -> Option<Change> {
-    let assumption = &sweep.valuer.model.case.assumptions[sweep.assumption];
+    let assumption = sweep.assumption();
     let (start, [low, high]) = (assumption.value, assumption.range);
     let scale = [high - low, start.abs(), 1.0].into_iter().find(|scale| *scale > 0.0).unwrap_or(1.0);
     let growth = 1.0 + 16.0 / sweep.steps() as f64;
-    let reaches = std::iter::successors(Some(scale / sweep.steps() as f64), |reach| Some(reach * growth));
+    // Where each point is dear, the walk hurries once it is far from anything plausible.
+    let hurry = |reach: f64| if sweep.is_dear() && reach > 20.0 * scale.max(start.abs()) { 30.0 } else { 1.0 };
+    let further = |reach: &f64| Some(reach * growth * hurry(*reach));
+    let reaches = std::iter::successors(Some(scale / sweep.steps() as f64), further);
     let reaches = reaches.take_while(|reach| reach.is_finite() && *reach < scale.max(start.abs()) * 1e12);
     // Formulas most often break at 0, 1 and -1, and a change can hide just before the break.
     let mut values: Vec<f64> =

@@ -1,5 +1,6 @@
 //! The economics of a case, as data.
 
+use super::Link;
 use crate::vocabulary::{Action, Basis, Class, DO_NOTHING, Kind, Period, Timing};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,13 +11,16 @@ pub(super) const DEFAULT_CURRENCY: &str = "GBP";
 /// The cash-flow model and funding ladder of a Kriterion case.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("if" = { "required": ["workbook"] }, "else" = { "required": ["discount_rate", "periods"] }))]
 pub struct Economics {
     /// A three-letter code.
     #[serde(default = "default_currency")]
     pub currency: String,
-    /// A year, as a fraction: a number, a formula, or chained bands.
-    pub discount_rate: Rate,
-    /// Flows fall in periods 0 to this. Period 0 is not discounted.
+    /// A year, as a fraction: a number, a formula, or chained bands. A linked workbook needs none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub discount_rate: Option<Rate>,
+    /// Flows fall in periods 0 to this. Period 0 is not discounted. A linked workbook needs none.
+    #[serde(default)]
     pub periods: usize,
     #[serde(default = "default_period")]
     pub period: Period,
@@ -57,6 +61,9 @@ pub struct Economics {
     pub scenarios: Vec<Scenario>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub actuals: Vec<Actual>,
+    /// The user's own model. Any lines are added to what it gives.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub workbook: Option<Link>,
 }
 
 /// A number or a formula.
@@ -184,7 +191,11 @@ pub struct Actual {
 impl Economics {
     /// True while the file holds only its settings, as in a new case.
     pub fn is_blank(&self) -> bool {
-        self.lines.is_empty() && self.names.is_empty() && self.stages.is_empty() && self.scenarios.is_empty()
+        self.lines.is_empty()
+            && self.names.is_empty()
+            && self.stages.is_empty()
+            && self.scenarios.is_empty()
+            && self.workbook.is_none()
     }
 }
 

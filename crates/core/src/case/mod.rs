@@ -3,11 +3,13 @@
 mod charter;
 mod economics;
 mod evidence;
+mod link;
 mod what_if;
 
 pub use charter::{BUILT_IN_CHARTERS, Charter};
 pub use economics::{Actual, Band, Definition, Economics, Line, Rate, Scenario, Stage, Term};
 pub use evidence::{Assumption, Evidence, Injection, Ledger, Update};
+pub use link::{Link, LinkedInput, LinkedOption, Opened, Outputs, Remark, Workbook};
 
 use crate::money::Currency;
 use crate::vocabulary::{Attestation, Realism};
@@ -94,6 +96,11 @@ impl Case {
 
     pub fn item(&self, id: &str) -> Option<&Evidence> {
         self.evidence.iter().find(|item| item.id == id)
+    }
+
+    /// The workbook that gives the case's NPV, if one does.
+    pub fn link(&self) -> Option<&Link> {
+        self.economics.as_ref()?.workbook.as_ref()
     }
 
     pub fn stages(&self) -> &[Stage] {

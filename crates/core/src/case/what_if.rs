@@ -45,7 +45,12 @@ impl Case {
             Some(economics) if economics.names.contains_key(id) => {
                 economics.names.insert(id.into(), Definition::Single(Term::Number(value)));
             }
-            Some(economics) if id == "discount_rate" => economics.discount_rate = Rate::Flat(Term::Number(value)),
+            Some(economics) if id == "discount_rate" && economics.workbook.is_some() => {
+                return Err(
+                    "the workbook does its own discounting; link its rate's cell as an input, and set that".into()
+                );
+            }
+            Some(economics) if id == "discount_rate" => economics.discount_rate = Some(Rate::Flat(Term::Number(value))),
             _ => {
                 let ids: Vec<&str> = self.assumptions.iter().map(|each| each.id.as_str()).collect();
                 let hint = suggest(id, ids.iter().copied(), &format!("the assumptions are: {}", ids.join(", ")));

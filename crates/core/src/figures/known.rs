@@ -127,8 +127,8 @@ pub fn in_case(case: &Case, appraisal: Option<&Appraisal>) -> Vec<Known> {
 
 fn amounts(option: &OptionAppraisal) -> Vec<f64> {
     let npv = &option.npv;
-    let mut amounts = vec![npv.low, npv.mid, npv.high, option.npv_cash, option.peak_funding];
-    amounts.extend([option.gross_outlay, option.money_at_risk, option.present_cost]);
+    let mut amounts = vec![npv.low, npv.mid, npv.high, option.money_at_risk];
+    amounts.extend([option.npv_cash, option.peak_funding, option.gross_outlay, option.present_cost].iter().flatten());
     amounts.extend(option.avoided_loss.iter().flat_map(|loss| [loss.low, loss.high]));
     amounts.extend(option.tornado.iter().flat_map(|bar| [bar.npv_at_min, bar.npv_at_max, bar.swing]));
     amounts.extend(option.ladder.iter().flat_map(|rung| [rung.amount, rung.at_risk]));

@@ -5,11 +5,12 @@ use crate::appraisal::{Appraisal, LineResult};
 use crate::money::{count, percent};
 use crate::vocabulary::{Class, DO_NOTHING, Kind, spoken};
 
-pub(super) fn find(findings: &mut Findings<'_>, appraisal: &Appraisal) {
+pub(super) fn find(findings: &mut Findings<'_>, appraisal: &Appraisal, rules: u32) {
     winners(findings, appraisal);
     decisive_assumptions(findings, appraisal);
     spending::find(findings, appraisal);
     caveats(findings, appraisal);
+    range_caveats(findings, appraisal, rules);
 }
 
 fn winners(findings: &mut Findings<'_>, appraisal: &Appraisal) {
@@ -26,7 +27,7 @@ fn winners(findings: &mut Findings<'_>, appraisal: &Appraisal) {
         findings.add(Is::PreferredLoses, text, &[]);
     }
     if appraisal.winner_on_cash != *winner {
-        let cash = |id: &str| appraisal.option(id).map_or(0.0, |option| option.npv_cash);
+        let cash = |id: &str| appraisal.option(id).and_then(|option| option.npv_cash).unwrap_or(0.0);
         let (other, gap) = (name(&appraisal.winner_on_cash), money(cash(&appraisal.winner_on_cash) - cash(winner)));
         let text = format!(
             "On cash alone, {other} beats {} by {gap}. The answer rests on value that reaches no budget.",
@@ -110,9 +111,9 @@ fn decisive_assumptions(findings: &mut Findings<'_>, appraisal: &Appraisal) {
 fn caveats(findings: &mut Findings<'_>, appraisal: &Appraisal) {
     let currency = appraisal.currency();
     let preferred = &appraisal.preferred;
-    if (preferred.npv.mid - preferred.npv_cash).abs() > 0.5 {
-        let [whole, non_cash, cash] = [preferred.npv.mid, preferred.npv.mid - preferred.npv_cash, preferred.npv_cash]
-            .map(|npv| currency.short(npv));
+    if let Some(cash) = preferred.npv_cash.filter(|cash| (preferred.npv.mid - cash).abs() > 0.5) {
+        let [whole, non_cash, cash] =
+            [preferred.npv.mid, preferred.npv.mid - cash, cash].map(|npv| currency.short(npv));
         let text = format!("The NPV of {whole} counts {non_cash} that is not cash. On cash alone it is {cash}.");
         findings.add(Is::NonCash, text, &[]);
     }
@@ -135,24 +136,9 @@ fn caveats(findings: &mut Findings<'_>, appraisal: &Appraisal) {
             findings.add(Is::WriteOff, text, &[]);
         }
     }
-    if !preferred.npv.exact {
-        let text =
-            "There are too many corners to search exactly, so the true NPV range may be wider than the one shown.";
-        findings.add(Is::RangeCaveat, text.into(), &[]);
-    }
-    if let Some(point) = &preferred.npv.worse_inside
-        && let Some(assumption) = findings.case.assumption(&point.assumption)
-    {
-        let (value, npv) = (currency.quantity(point.value, assumption.unit.as_deref()), currency.short(point.npv));
-        let text = format!(
-            "A point worse than the low corner lies inside a range: with {} at {value}, the NPV falls to {npv}.",
-            assumption.title()
-        );
-        findings.add(Is::RangeCaveat, text, &[&assumption.id]);
-    }
     let is_own = |line: &LineResult, id: &String| line.options == std::slice::from_ref(id);
-    for option in appraisal.options.iter().filter(|option| !appraisal.lines.iter().any(|line| is_own(line, &option.id)))
-    {
+    let is_costed = |id| appraisal.workbook.is_some() || appraisal.lines.iter().any(|line| is_own(line, id));
+    for option in appraisal.options.iter().filter(|option| !is_costed(&option.id)) {
         let text = format!("No line belongs to {} alone. Check that its costs are all there.", name(&option.id));
         findings.add(Is::UncostedOption, text, &[]);
     }
@@ -165,5 +151,27 @@ fn caveats(findings: &mut Findings<'_>, appraisal: &Appraisal) {
             format!("These alternatives have no figures of their own: {}.", uncosted.join(", ")),
             &[],
         );
+    }
+}
+
+fn range_caveats(findings: &mut Findings<'_>, appraisal: &Appraisal, rules: u32) {
+    let (currency, npv) = (appraisal.currency(), &appraisal.preferred.npv);
+    if !npv.exact {
+        let text = match rules {
+            1 => "There are too many corners to search exactly, so the true NPV range may be wider than the one shown.",
+            _ => "The NPV's range is the widest that a search found. The search is not exact, so it may be wider.",
+        };
+        findings.add(Is::RangeCaveat, text.into(), &[]);
+    }
+    if let Some(point) = &npv.worse_inside
+        && let Some(assumption) = findings.case.assumption(&point.assumption)
+    {
+        let (unit, worst) = (assumption.unit.as_deref(), currency.short(point.npv));
+        let (opening, value) = match rules {
+            1 => ("A point worse than the low corner lies inside a range", currency.quantity(point.value, unit)),
+            _ => ("The worst case lies inside a range, not at an end", currency.threshold(point.value, unit)),
+        };
+        let text = format!("{opening}: with {} at {value}, the NPV falls to {worst}.", assumption.title());
+        findings.add(Is::RangeCaveat, text, &[&assumption.id]);
     }
 }

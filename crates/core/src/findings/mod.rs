@@ -2,10 +2,13 @@
 
 mod economics;
 mod evidence;
+mod inputs;
 mod spending;
+mod stages;
 
 use crate::appraisal::Appraisal;
 use crate::case::Case;
+use crate::model::Model;
 use crate::vocabulary::{DO_NOTHING, spoken};
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +20,9 @@ pub struct Finding {
     pub refs: Vec<String>,
     /// The stage of the ladder that would resolve it.
     pub stage: Option<String>,
+    /// The cells of a linked workbook that it is about.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cells: Vec<String>,
 }
 
 /// Most important first.
@@ -24,13 +30,16 @@ pub struct Finding {
 #[serde(rename_all = "snake_case")]
 pub enum FindingKind {
     NoEconomics,
+    WorkbookReview,
     PreferredLoses,
+    DiffersFromWorkbook,
     Sunk,
     CashChangesWinner,
     DecisiveAssumption,
     AvoidedLoss,
     OptimismUplift,
     Contradiction,
+    UnusedAssumption,
     ExceedsAsk,
     MoneyAtRisk,
     ScenarioChangesWinner,
@@ -47,18 +56,23 @@ pub enum FindingKind {
 }
 
 pub fn find(case: &Case, appraisal: Option<&Appraisal>) -> Vec<Finding> {
-    let mut findings = Findings { case, appraisal, list: Vec::new() };
-    match appraisal {
-        Some(appraisal) => economics::find(&mut findings, appraisal),
-        None => findings.add(
-            FindingKind::NoEconomics,
-            "The case has no economics, so nothing here says what it is worth.".into(),
-            &[],
-        ),
+    if let Some(appraisal) = appraisal {
+        return appraisal.findings.clone();
     }
-    evidence::find(&mut findings);
-    findings.list.sort_by_key(|finding| finding.kind);
-    findings.list
+    let mut findings = Findings { case, appraisal, list: Vec::new() };
+    let text = "The case has no economics, so nothing here says what it is worth.";
+    findings.add(FindingKind::NoEconomics, text.into(), &[]);
+    findings.finish()
+}
+
+pub(crate) fn of_appraisal(model: &Model<'_>, appraisal: &Appraisal) -> Vec<Finding> {
+    let mut findings = Findings { case: model.case, appraisal: Some(appraisal), list: Vec::new() };
+    economics::find(&mut findings, appraisal, model.rules);
+    if model.rules > 1 {
+        inputs::find(&mut findings, model, appraisal);
+        stages::find(&mut findings, appraisal);
+    }
+    findings.finish()
 }
 
 /// An option as a sentence names it.
@@ -73,6 +87,17 @@ struct Findings<'a> {
 }
 
 impl Findings<'_> {
+    fn finish(mut self) -> Vec<Finding> {
+        evidence::find(&mut self);
+        self.list.sort_by_key(|finding| finding.kind);
+        self.list
+    }
+
+    fn add_about_cells(&mut self, kind: FindingKind, text: String, refs: &[&str], cells: Vec<String>) {
+        let refs = refs.iter().map(|id| id.to_string()).collect();
+        self.list.push(Finding { kind, text, refs, stage: None, cells });
+    }
+
     fn add(&mut self, kind: FindingKind, mut text: String, refs: &[&str]) {
         let ladders = self
             .appraisal
@@ -88,6 +113,6 @@ impl Findings<'_> {
             text += &format!(" The stage \"{}\" ({amount}) would resolve it.", rung.title());
         }
         let refs = refs.iter().map(|id| id.to_string()).collect();
-        self.list.push(Finding { kind, text, refs, stage: stage.map(|rung| rung.id.clone()) });
+        self.list.push(Finding { kind, text, refs, stage: stage.map(|rung| rung.id.clone()), cells: Vec::new() });
     }
 }

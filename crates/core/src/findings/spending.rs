@@ -16,14 +16,17 @@ fn beyond_the_ask(findings: &mut Findings<'_>, appraisal: &Appraisal) {
     let money = |amount| appraisal.currency().short(amount);
     let (preferred, ask) = (&appraisal.preferred, findings.case.brief.ask.amount);
     let spent = appraisal.sunk.as_ref().map_or(0.0, |sunk| sunk.spent);
-    let (what, Outlay { mid, high }) = match appraisal.covered_by_ask {
-        Some(outlay) => ("the lines that it pays for", outlay),
-        None => (
-            "gross cash costs over the horizon",
-            Outlay { mid: spent + preferred.gross_outlay, high: spent + preferred.gross_outlay_high },
-        ),
+    let only = |amount: f64| Outlay { mid: amount, high: amount };
+    let spending = match (appraisal.covered_by_ask, preferred.gross_outlay.zip(preferred.gross_outlay_high)) {
+        (Some(outlay), _) => Some(("the lines that it pays for", outlay)),
+        (None, Some((mid, high))) => {
+            Some(("gross cash costs over the horizon", Outlay { mid: spent + mid, high: spent + high }))
+        }
+        (None, None) => {
+            preferred.peak_funding.map(|peak| ("the workbook's net outflows, at their deepest,", only(peak)))
+        }
     };
-    if high > ask + 0.5 {
+    if let Some((what, Outlay { mid, high })) = spending.filter(|(_, outlay)| outlay.high > ask + 0.5) {
         let reach = if money(high) == money(mid) { String::new() } else { format!(" and can reach {}", money(high)) };
         let mut text = format!("Spending can exceed the ask of {}: {what} come to {}{reach}.", money(ask), money(mid));
         if appraisal.covered_by_ask.is_none() && preferred.costs_avoided > 0.0 {
@@ -47,7 +50,8 @@ fn at_risk(findings: &mut Findings<'_>, appraisal: &Appraisal) {
         findings.add(Is::MoneyAtRisk, text, &[]);
     }
     for option in appraisal.options.iter().filter(|option| option.ladder.is_empty()) {
-        let shared = option.budget.iter().map(|year| year.capex + year.opex).sum::<f64>() - option.gross_outlay;
+        let Some(outlay) = option.gross_outlay else { continue };
+        let shared = option.budget.iter().map(|year| year.capex + year.opex).sum::<f64>() - outlay;
         if shared > option.money_at_risk {
             let text = format!(
                 "The money at risk for {} leaves out {} of costs that it shares with doing nothing. If it signs for any of them, add a stage with that commitment.",

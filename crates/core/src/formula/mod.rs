@@ -86,6 +86,10 @@ impl Expr {
 }
 
 impl Operator {
+    pub fn compares(self) -> bool {
+        !matches!(self, Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Power)
+    }
+
     /// NaN stands for "undefined" and is never absorbed, not even by a comparison.
     pub fn apply(self, a: f64, b: f64) -> f64 {
         let result = match self {

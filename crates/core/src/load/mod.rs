@@ -123,6 +123,7 @@ fn spell_do_nothing(case: &mut Case) {
     if let Some(economics) = &mut case.economics {
         options.extend(economics.lines.iter_mut().flat_map(|line| &mut line.options));
         options.extend(economics.stages.iter_mut().flat_map(|stage| &mut stage.options));
+        options.extend(economics.workbook.iter_mut().flat_map(|link| &mut link.options).map(|option| &mut option.id));
         options.extend(&mut economics.preferred);
         economics.currency.make_ascii_uppercase();
     }

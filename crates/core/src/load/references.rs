@@ -2,7 +2,7 @@
 
 use super::shape::Reader;
 use super::{CASE_FILE, ECONOMICS_FILE, INJECTION_FILE};
-use crate::case::{Case, Economics, Evidence};
+use crate::case::{Case, Economics, Evidence, Link};
 use crate::money::number;
 use crate::problem::{MAX_PROBLEMS, Place, Problem, suggest};
 use crate::vocabulary::Kind;
@@ -129,10 +129,25 @@ impl Check<'_> {
             self.declare(&scenario.id, &mut scenarios, &place.at("id"));
             self.refer(scenario.set.keys(), assumptions, "assumption", &place.at("set"));
         }
+        if let Some(link) = &economics.workbook {
+            self.link(link, assumptions, &file.at("workbook"));
+        }
         for (index, actual) in economics.actuals.iter().enumerate() {
             let place = file.at("actuals").at(index).at("line");
             self.refer([&actual.line], &lines, "line", &place);
             self.declare(&actual.line, &mut actuals, &place);
+        }
+    }
+
+    fn link(&mut self, link: &Link, assumptions: &BTreeSet<&str>, place: &Place) {
+        let [mut options, mut inputs] = [const { BTreeSet::new() }; 2];
+        for (index, option) in link.options.iter().enumerate() {
+            self.declare(&option.id, &mut options, &place.at("options").at(index).at("id"));
+        }
+        for (index, input) in link.inputs.iter().enumerate() {
+            let place = place.at("inputs").at(index).at("assumption");
+            self.refer([&input.assumption], assumptions, "assumption", &place);
+            self.declare(&input.assumption, &mut inputs, &place);
         }
     }
 

@@ -25,6 +25,15 @@ pub(super) fn schema_for<T: JsonSchema>() -> Value {
     settings.into_generator().into_root_schema_for::<T>().to_value()
 }
 
+/// Some keys are required only where another is absent, as a rate is where no workbook is linked.
+fn with_conditional_keys(mut schema: Value, table: &toml::Table) -> Value {
+    let keys = |part: &Value| part["required"].as_array().cloned().unwrap_or_default();
+    if !keys(&schema["if"]).iter().filter_map(Value::as_str).all(|key| table.contains_key(key)) {
+        schema["required"] = [keys(&schema), keys(&schema["else"])].concat().into();
+    }
+    schema
+}
+
 const ALIASES: [(&str, &str); 1] = [("amount_gbp", "amount")];
 
 impl Reader {
@@ -37,7 +46,7 @@ impl Reader {
                 return None;
             }
         };
-        let schema = schema_for::<T>();
+        let schema = with_conditional_keys(schema_for::<T>(), &table);
         let settings = schema["properties"].as_object().into_iter().flatten();
         let is_table = |schema: &Value| schema["type"] == "object" || schema["items"]["type"] == "object";
         self.top_keys = settings.filter(|(_, schema)| !is_table(schema)).map(|(key, _)| key.clone()).collect();

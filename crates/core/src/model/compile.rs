@@ -1,6 +1,7 @@
 //! Turns `economics.toml` into a [`Model`], finding every mistake on the way.
 
-use super::{CompiledLine, CompiledStage, Formula, Model, Name, calendar, names};
+use super::{CompiledLine, CompiledStage, Formula, Model, Name, calendar, linked, names};
+use crate::appraisal::ECONOMICS_RULES;
 use crate::case::{Case, Definition, Economics, Line, Rate, Term};
 use crate::formula::{Expr, Variable, parse};
 use crate::load::{CASE_FILE, ECONOMICS_FILE};
@@ -11,20 +12,25 @@ use std::ops::RangeInclusive;
 
 const MAX_PERIODS: usize = 1_200;
 const MAX_ENTRIES: usize = 1_000;
-/// Formula steps in one sweep of every assumption.
-const MAX_WORK: usize = 50_000_000;
+/// Formula steps in varying every assumption once for every option. An appraisal does that about a hundred times.
+const MAX_WORK: usize = 20_000_000;
 /// Typed below [names], these would pass for constants and be ignored.
 const NUMERIC_SETTINGS: [&str; 2] = ["optimism_uplift", "financial_year_start"];
 
 impl<'a> Model<'a> {
     /// `None` when the case has no economics, or only their settings.
     pub fn compile(case: &'a Case) -> Result<Option<Self>, Problems> {
+        Self::compile_under(case, ECONOMICS_RULES)
+    }
+
+    pub(crate) fn compile_under(case: &'a Case, rules: u32) -> Result<Option<Self>, Problems> {
         let Some(economics) = case.economics.as_ref().filter(|economics| !economics.is_blank()) else {
             return Ok(None);
         };
         let file = Place::file(ECONOMICS_FILE);
         within_limits(case, economics, &file)?;
         let mut compiler = Compiler { case, economics, scope: BTreeMap::new(), problems: Vec::new() };
+        linked::check(economics, &file)?;
         compiler.declare_names(&file);
         let names: Vec<Name<'a>> = (economics.names.iter())
             .map(|(name, definition)| {
@@ -73,14 +79,26 @@ impl<'a> Model<'a> {
         if !compiler.problems.is_empty() {
             return Err(Problems(compiler.problems));
         }
-        let model = Self { case, economics, names, lines, rates, stages, options, preferred, gate, order };
-        let work = (0..case.assumptions.len()).map(|index| model.plan_for(index).work).sum::<usize>()
-            + model.whole_plan().work;
-        if work > MAX_WORK {
-            let message = format!("the model needs {work} steps to vary each assumption once; the limit is {MAX_WORK}");
-            return Err(file.problem(message, "use longer periods, or fewer lines").into());
+        let model = Self { case, economics, names, lines, rates, stages, options, preferred, gate, rules, order };
+        // A run stored under the first rules had a higher limit, and must still open.
+        if rules > 1 && model.is_over(MAX_WORK) {
+            let message =
+                format!("varying each assumption once for each option takes over {MAX_WORK} steps, which is the limit");
+            return Err(file.problem(message, "use longer periods, or fewer options, lines or assumptions").into());
         }
         Ok(Some(model))
+    }
+
+    fn is_over(&self, limit: usize) -> bool {
+        let mut work = self.whole_plan().work;
+        (0..self.case.assumptions.len()).any(|assumption| {
+            let plan = self.plan_for(assumption);
+            let counted = |line: &usize| self.options.iter().filter(|id| self.lines[*line].side(id) != 0.0).count();
+            // Each option works out only the lines that count for it.
+            let repeats = plan.lines.iter().map(counted).sum::<usize>().div_ceil(plan.lines.len().max(1));
+            work += plan.work * repeats;
+            work > limit
+        })
     }
 }
 
@@ -97,7 +115,9 @@ fn within_limits(case: &Case, economics: &Economics, file: &Place) -> Result<(),
         Some((place, size, limit)) => {
             Err(place.problem(format!("{size} {} is over the limit of {limit}", place.keys[0]), "use fewer"))
         }
-        None if economics.lines.is_empty() => Err(file.problem("there are no [[lines]]", "add a cost or a benefit")),
+        None if economics.lines.is_empty() && economics.workbook.is_none() => {
+            Err(file.problem("there are no [[lines]]", "add a cost or a benefit"))
+        }
         None => Ok(()),
     }
 }
@@ -233,8 +253,10 @@ impl<'a> Compiler<'a> {
 
     fn rates(&mut self, place: &Place) -> Vec<(usize, Formula)> {
         let bands = match &self.economics.discount_rate {
-            Rate::Flat(term) => return vec![(usize::MAX, self.term(term, place.clone()))],
-            Rate::Bands(bands) => bands,
+            // Only beside a workbook, and then no line falls after period 0.
+            None => return vec![(usize::MAX, self.term(&Term::Number(0.0), place.clone()))],
+            Some(Rate::Flat(term)) => return vec![(usize::MAX, self.term(term, place.clone()))],
+            Some(Rate::Bands(bands)) => bands,
         };
         let per_year = self.economics.period.per_year();
         let rates: Vec<(usize, Formula)> = (bands.iter().enumerate())

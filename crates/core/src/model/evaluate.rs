@@ -11,6 +11,9 @@ use std::collections::BTreeSet;
 /// Beyond this an amount is a mistake, and sums of such amounts could overflow.
 const MAX_AMOUNT: f64 = 1e100;
 
+/// The share of a number that lies beyond its fifteenth digit.
+const LAST_DIGITS: f64 = 4e-15;
+
 /// Some of the lines, and just the names that they need.
 pub struct Plan {
     pub lines: Vec<usize>,
@@ -40,11 +43,18 @@ impl<'a> Model<'a> {
     }
 
     /// The lines whose present value one assumption can move.
-    pub fn plan_for(&self, assumption: usize) -> Plan {
+    pub fn lines_moved_by(&self, assumption: usize) -> Vec<usize> {
         let all = self.rate_assumptions().contains(&assumption);
-        self.plan(
-            (0..self.lines.len()).filter(|line| all || self.lines[*line].assumptions.contains(&assumption)).collect(),
-        )
+        (0..self.lines.len()).filter(|line| all || self.lines[*line].assumptions.contains(&assumption)).collect()
+    }
+
+    pub fn plan_for(&self, assumption: usize) -> Plan {
+        self.plan(self.lines_moved_by(assumption))
+    }
+
+    /// The assumptions that any stage's sums rest on.
+    pub fn stage_assumptions(&self) -> BTreeSet<usize> {
+        names::reach(&self.names, self.stage_sums()).1
     }
 
     pub fn rate_assumptions(&self) -> BTreeSet<usize> {
@@ -175,7 +185,10 @@ impl Flows<'_> {
             Node::Variable(Variable::Assumption(index)) => self.point[*index],
             Node::Variable(Variable::Name(index)) => self.names[*index][period],
             Node::Negate(inner) => -self.value(inner, period),
-            Node::Binary(operator, left, right) => operator.apply(self.value(left, period), self.value(right, period)),
+            Node::Binary(operator, left, right) => {
+                let (left, right) = (self.value(left, period), self.value(right, period));
+                operator.apply(if operator.compares() { self.snapped(left, right) } else { left }, right)
+            }
             Node::Call(function, arguments) => self.call(*function, arguments, period),
         }
     }
@@ -187,18 +200,24 @@ impl Flows<'_> {
                 .map(argument)
                 .fold(argument(0), |a, b| if a.is_nan() || b.is_nan() { f64::NAN } else { pick(a, b) })
         };
+        let nearly_whole = |value: f64| self.snapped(value, value.round());
         match function {
             Function::Min => extreme(f64::min),
             Function::Max => extreme(f64::max),
             Function::Abs => argument(0).abs(),
-            Function::Floor => argument(0).floor(),
-            Function::Ceil => argument(0).ceil(),
+            Function::Floor => nearly_whole(argument(0)).floor(),
+            Function::Ceil => nearly_whole(argument(0)).ceil(),
             Function::If => match argument(0) {
                 test if test.is_nan() => test,
                 test => argument(if test == 0.0 { 2 } else { 1 }),
             },
             Function::Prev => period.checked_sub(1).map_or(0.0, |before| self.value(&arguments[0], before)),
         }
+    }
+
+    /// A spreadsheet rounds and compares at 15 digits, so that 100 * 0.07 is 7 and not a hair more.
+    fn snapped(&self, value: f64, target: f64) -> f64 {
+        if self.model.rules > 1 && (value - target).abs() <= target.abs() * LAST_DIGITS { target } else { value }
     }
 
     fn discount_factors(&self) -> Vec<f64> {

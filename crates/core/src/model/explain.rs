@@ -28,12 +28,17 @@ impl Model<'_> {
 
     /// Says why the model is undefined at a point.
     pub fn explain(&self, point: &[f64]) -> Problem {
-        let mut problem = self.evaluate(&self.whole_plan(), point).first_problem().unwrap_or_else(|| {
+        let problem = self.evaluate(&self.whole_plan(), point).first_problem().unwrap_or_else(|| {
             self.rates[0]
                 .1
                 .place
                 .problem("the present value is not a finite number", "check the rate and the sizes of the lines")
         });
+        self.at_point(problem, point)
+    }
+
+    /// Adds to a problem the assumptions that had been moved when it arose.
+    pub(crate) fn at_point(&self, mut problem: Problem, point: &[f64]) -> Problem {
         let moved = self.case.assumptions.iter().zip(point).filter(|(assumption, value)| assumption.value != **value);
         let moved: Vec<String> =
             moved.map(|(assumption, value)| format!("`{}` is {}", assumption.id, number(*value))).collect();

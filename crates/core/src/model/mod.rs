@@ -2,8 +2,10 @@
 
 mod calendar;
 mod compile;
+mod curvature;
 mod evaluate;
 mod explain;
+mod linked;
 mod names;
 mod options;
 
@@ -31,6 +33,8 @@ pub struct Model<'a> {
     /// An index into `options`.
     pub preferred: usize,
     pub gate: Option<Gate>,
+    /// The version of the economics' rules that it is worked out by.
+    pub rules: u32,
     /// Indexes into `names`, each after those that it needs in the same period.
     order: Vec<usize>,
 }

@@ -13,7 +13,9 @@ impl Compiler<'_> {
         let listed = &self.case.brief.alternatives;
         let mut options: Vec<String> = Vec::new();
         let named = || lines.iter().flat_map(|line| &line.options).filter(|option| *option != DO_NOTHING);
-        if named().next().is_some() {
+        if let Some(link) = &self.economics.workbook {
+            options.extend(link.options.iter().map(|option| option.id.clone()).filter(|id| id != DO_NOTHING));
+        } else if named().next().is_some() {
             for option in if listed.is_empty() { named().collect::<Vec<_>>() } else { listed.iter().collect() } {
                 if option != DO_NOTHING && !options.contains(option) && lines.iter().any(|line| line.belongs_to(option))
                 {
@@ -49,7 +51,9 @@ impl Compiler<'_> {
                 self.add(&file.at("preferred"), format!("`{id}` is not a costed option"), hint);
             }
             None if options.len() > 1 => {
-                self.add(&file.at("preferred"), "the lines name options, but none is `preferred`", choices)
+                let is_linked = self.economics.workbook.is_some();
+                let several = if is_linked { "several options are linked" } else { "the lines name options" };
+                self.add(&file.at("preferred"), format!("{several}, but none is `preferred`"), choices)
             }
             _ => {}
         }

@@ -127,14 +127,69 @@ fn the_bad_end_of_one_input_can_depend_on_another() {
 }
 
 #[test]
+fn the_worst_and_best_are_found_inside_the_ranges() {
+    let dip = benefit(&[("a", 1.0, [0.0, 4.3])], "(a - 2) ^ 2").preferred.npv;
+    assert_close(dip.low, 0.0, 1e-6);
+    assert_close(dip.worse_inside.unwrap().value, 2.0, 1e-3);
+    assert_close(benefit(&[("a", 1.0, [0.0, 4.3])], "a * (5 - a)").preferred.npv.high, 6.25, 1e-6);
+
+    // The loss is deepest just short of a price break, which takes two assumptions to reach.
+    let inputs = [("seats", 900.0, [200.0, 1_000.0]), ("share", 0.8, [0.4, 0.9])];
+    let cliff = benefit(&inputs, "100_000 + seats * share * (300 - if(seats * share >= 500, 350, 700))");
+    assert_close(cliff.preferred.npv.low, -100_000.0, 1.0);
+    assert!(!cliff.preferred.npv.exact);
+    assert!(cliff.findings.iter().any(|each| each.text.contains("inside a range") && each.text.contains("-£100k")));
+}
+
+#[test]
+fn the_first_rules_still_give_what_they_gave() {
+    let line = "[[lines]]\nid = 'l'\nkind = 'benefit'\nformula = '(a - 2) ^ 2 + ceil(100 * 0.07)'";
+    let sources = crate::cases::sources(&[("a", 1.0, [0.0, 4.0])], &format!("discount_rate = 0\nperiods = 1\n{line}"));
+    let case = kriterion_core::load::load(&sources).unwrap().case;
+    let npv = kriterion_core::appraisal::appraise_under(&case, 1).unwrap().unwrap().preferred.npv;
+    assert_eq!((npv.low, npv.exact, npv.worse_inside.map(|point| point.npv)), (9.0, true, Some(8.0)));
+}
+
+#[test]
+fn rounding_and_comparing_agree_with_a_spreadsheet() {
+    for (formula, expected) in [
+        ("ceil(100 * 0.07)", 7.0),
+        ("floor(4.35 * 100)", 435.0),
+        ("ceil(-4.35 * 100)", -435.0),
+        ("ceil(7.000000001)", 8.0),
+        ("0.1 + 0.2 = 0.3", 1.0),
+        ("100 * 0.07 > 7", 0.0),
+    ] {
+        assert_eq!(benefit(&[], formula).preferred.npv.mid, expected, "{formula}");
+    }
+}
+
+#[test]
+fn an_assumption_that_drives_nothing_is_named() {
+    let appraisal = benefit(&[("used", 1.0, [0.0, 2.0]), ("idle", 1.0, [0.0, 2.0])], "used");
+    assert!(finding(&appraisal, FindingKind::UnusedAssumption).ends_with("does not test it: idle."));
+}
+
+#[test]
+fn stages_that_release_less_than_the_cash_flow_spends_are_a_finding() {
+    let with_trial_of = |amount: u32| {
+        let economics = format!(
+            "discount_rate = 0\nperiods = 4\nperiod = 'quarter'\nlines = [{{ id = 'a', kind = 'cost', formula = 10, from = 0 }}]
+             stages = [{{ id = 'trial', action = 'PILOT', amount = {amount}, duration = '26 weeks' }}]"
+        );
+        appraised(&[], &economics).findings.into_iter().find(|each| each.text.contains("disagree"))
+    };
+    assert!(with_trial_of(12).unwrap().text.ends_with("put £12 at risk, but the cash flow has £30 out."));
+    assert_eq!(with_trial_of(30), None);
+}
+
+#[test]
 fn the_range_admits_what_it_cannot_see() {
-    let dip = benefit(&[("a", 1.0, [0.0, 4.0])], "(a - 2) ^ 2");
-    assert_eq!(dip.preferred.npv.worse_inside.map(|point| (point.value, point.npv)), Some((2.0, 0.0)));
     let names: Vec<String> = (0..22).map(|number| format!("a{number}")).collect();
     let inputs: Vec<Input<'_>> = names.iter().map(|name| (name.as_str(), 1.0, [0.5, 2.0])).collect();
     let wide = benefit(&inputs, &names.join(" * "));
     assert_eq!((wide.preferred.npv.high, wide.preferred.npv.exact), (2_f64.powi(22), false));
-    assert!(finding(&wide, FindingKind::RangeCaveat).contains("too many corners"));
+    assert!(finding(&wide, FindingKind::RangeCaveat).contains("not exact"));
 }
 
 #[test]

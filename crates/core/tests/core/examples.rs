@@ -33,7 +33,10 @@ fn coding_agent_rollout() {
         assert_close(option.tornado[index].swing, swing, 0.005);
     }
     assert_close(option.tornado[1].switching_value.unwrap(), 0.098_86, 5e-6);
-    assert_eq!((option.payback_years, option.peak_funding, option.gross_outlay), (Some(0.0), 0.0, 7_250_000.0));
+    assert_eq!(
+        (option.payback_years, option.peak_funding, option.gross_outlay),
+        (Some(0.0), Some(0.0), Some(7_250_000.0))
+    );
     assert_close(after.preferred.npv.mid, -242_148.76, 0.005);
 }
 
@@ -42,7 +45,7 @@ fn invisible_ai_control_plane() {
     let (before, after) = example("invisible-ai-control-plane");
     assert_npv(&before, [-2_719_008.264_463, -2_578_512.396_694, -2_471_074.380_165]);
     let option = &before.preferred;
-    assert_eq!((option.payback_years, option.peak_funding), (None, 2_880_000.0));
+    assert_eq!((option.payback_years, option.peak_funding), (None, Some(2_880_000.0)));
     assert_eq!(option.avoided_loss.map(|loss| [loss.low, loss.high]), Some([0.0, 8e6]));
     assert_eq!(after.preferred, before.preferred);
 }

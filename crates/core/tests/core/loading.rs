@@ -36,7 +36,7 @@ fn past_a_limit_a_case_is_refused() {
         (1, lines(1_001, "1"), "over the limit of 1000"),
         (1, lines(1, &"1+".repeat(1_001)), "over the limit of 2000 characters"),
         (1, lines(1, &"(".repeat(65)), "past the limit of 64 levels"),
-        (1_200, lines(10, &names.join("+")), "steps to vary each assumption once"),
+        (1_200, lines(10, &names.join("+")), "steps, which is the limit"),
     ];
     for (periods, lines, message) in too_much {
         let economics = format!("discount_rate = 0\nperiods = {periods}\n{lines}");

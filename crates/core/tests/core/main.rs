@@ -4,5 +4,6 @@ mod appraisal;
 mod cases;
 mod corrections;
 mod examples;
+mod linked;
 mod loading;
 mod properties;

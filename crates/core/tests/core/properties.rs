@@ -82,10 +82,10 @@ fn npv_at(case: &Case, option: &OptionAppraisal, settings: &[(String, f64)]) -> 
 }
 
 #[test]
-fn low_and_high_are_the_extremes_of_the_corners_and_the_mid_point() {
+fn the_range_holds_every_corner_and_if_exact_is_theirs_and_holds_every_point() {
     for_any_option(|case, option| {
         let npv = &option.npv;
-        prop_assert!(npv.exact && npv.low <= npv.mid && npv.mid <= npv.high);
+        prop_assert!(npv.low <= npv.mid && npv.mid <= npv.high);
         let corner = |bits: usize| {
             let ends =
                 case.assumptions.iter().enumerate().map(|(bit, each)| (each.id.clone(), each.range[bits >> bit & 1]));
@@ -94,10 +94,18 @@ fn low_and_high_are_the_extremes_of_the_corners_and_the_mid_point() {
         let (low, high) =
             (0..16).map(corner).fold((npv.mid, npv.mid), |(low, high), npv| (low.min(npv), high.max(npv)));
         let rounding = 1e-9 * (1.0 + low.abs() + high.abs());
-        prop_assert!(
-            (npv.low - low).abs() < rounding && (npv.high - high).abs() < rounding,
-            "{npv:?}: {low} to {high}"
-        );
+        prop_assert!(npv.low < low + rounding && npv.high > high - rounding, "{npv:?}: {low} to {high}");
+        if npv.exact {
+            prop_assert!(npv.low > low - rounding && npv.high < high + rounding, "{npv:?}: {low} to {high}");
+            for share in [0.13, 0.5, 0.81] {
+                let inside = case
+                    .assumptions
+                    .iter()
+                    .map(|each| (each.id.clone(), each.range[0] + share * (each.range[1] - each.range[0])));
+                let inside = npv_at(case, option, &inside.collect::<Vec<_>>()).unwrap();
+                prop_assert!(low - rounding < inside && inside < high + rounding, "{npv:?}: {inside}");
+            }
+        }
         Ok(())
     });
 }

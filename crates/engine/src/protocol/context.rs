@@ -3,7 +3,7 @@
 use super::prompts::render;
 use super::{Edition, Setup};
 use crate::Result;
-use kriterion_core::appraisal::{Appraisal, OptionAppraisal, appraise};
+use kriterion_core::appraisal::{Appraisal, Figure, OptionAppraisal, appraise_under};
 use kriterion_core::case::{Assumption, Case, Charter, Evidence};
 use kriterion_core::figures::Figures;
 use kriterion_core::findings::{self, Finding, FindingKind};
@@ -55,7 +55,7 @@ impl Context {
     }
 
     fn of(case: Case, setup: &Setup) -> Result<Self> {
-        let appraisal = appraise(&case)?;
+        let appraisal = appraise_under(&case, setup.edition.rules().economics)?;
         Ok(Self {
             findings: findings::find(&case, appraisal.as_ref()),
             figures: Figures::new(&case, appraisal.as_ref()),
@@ -166,8 +166,8 @@ impl Context {
                 "mid": currency.short(option.npv.mid),
                 "low": currency.short(option.npv.low),
                 "high": currency.short(option.npv.high),
-                "outlay": currency.short(option.gross_outlay),
-                "payback": years(option.payback_years),
+                "outlay": option.gross_outlay.map_or("not known".into(), |outlay| currency.short(outlay)),
+                "payback": if option.knows(Figure::Payback) { years(option.payback_years) } else { "not known".into() },
                 "ladder": ladder.collect::<Value>(),
             })
         };

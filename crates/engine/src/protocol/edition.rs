@@ -29,11 +29,7 @@ impl Edition {
     }
 
     pub fn rules(self) -> Rules {
-        Rules {
-            economics: kriterion_core::appraisal::ECONOMICS_RULES,
-            chair: kriterion_core::chair::CHAIR_RULES,
-            protocol: self as u32,
-        }
+        Rules { economics: 1, chair: kriterion_core::chair::CHAIR_RULES, protocol: self as u32 }
     }
 
     /// Each prompt's name and text.

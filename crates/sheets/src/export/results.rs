@@ -33,8 +33,8 @@ pub fn write(
     let (first, idle) = (page.row, &workings.do_nothing);
     page.text(0, &spoken(DO_NOTHING))?;
     page.number(1, 0.0, Look::Money)?;
-    page.formula(3, &idle.costs.present(), appraisal.do_nothing.present_cost, Look::Money)?;
-    page.formula(4, &idle.benefits.present(), appraisal.do_nothing.present_benefit, Look::Money)?;
+    page.formula(3, &idle.costs.present(), appraisal.do_nothing.present_cost.unwrap_or_default(), Look::Money)?;
+    page.formula(4, &idle.benefits.present(), appraisal.do_nothing.present_benefit.unwrap_or_default(), Look::Money)?;
     page.row += 1;
     for (option, (course, versus)) in appraisal.options.iter().zip(&workings.options) {
         figures(page, model, option, course, versus, idle)?;
@@ -64,9 +64,9 @@ fn figures(
 ) -> Written {
     page.text(0, &spoken(&option.id))?;
     page.formula(1, &versus.net.present(), option.npv.mid, Look::Money)?;
-    page.formula(2, &versus.cash.present(), option.npv_cash, Look::Money)?;
-    page.formula(3, &own.costs.present(), option.present_cost, Look::Money)?;
-    page.formula(4, &own.benefits.present(), option.present_benefit, Look::Money)?;
+    page.formula(2, &versus.cash.present(), option.npv_cash.unwrap_or_default(), Look::Money)?;
+    page.formula(3, &own.costs.present(), option.present_cost.unwrap_or_default(), Look::Money)?;
+    page.formula(4, &own.benefits.present(), option.present_benefit.unwrap_or_default(), Look::Money)?;
     let mut ratio = |column: u16, formula: String, value: Option<f64>, otherwise: &str| {
         let result = value.map_or(otherwise.into(), |value| value.to_string());
         page.worded(column, &formula, &result, &page.format(Look::Ratio))
@@ -79,7 +79,12 @@ fn figures(
     let years = format!("MAX(0,MAX(Workings!{})-{sunk})/{}", versus.payback.range(), economics.period.per_year());
     let closing = versus.running_cash.at(economics.periods);
     ratio(7, format!("IF(ROUND(Workings!{closing},4)<0,\"never\",{years})"), option.payback_years, "never")?;
-    page.formula(6, &format!("-MIN(0,Workings!{})", versus.running_cash.range()), option.peak_funding, Look::Money)
+    page.formula(
+        6,
+        &format!("-MIN(0,Workings!{})", versus.running_cash.range()),
+        option.peak_funding.unwrap_or_default(),
+        Look::Money,
+    )
 }
 
 fn chart(page: &mut Page, model: &Model<'_>, workings: &Workings) -> Written {

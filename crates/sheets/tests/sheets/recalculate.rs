@@ -43,12 +43,8 @@ fn libreoffice_reaches_the_engines_figures() {
     for (trial, recalculated) in trials.iter().zip(recalculate(scratch.path(), &books)) {
         let results = sheet(&recalculated, "Results");
         for option in &trial.expected.options {
-            let figures = [
-                (1, Some(option.npv.mid)),
-                (2, Some(option.npv_cash)),
-                (6, Some(option.peak_funding)),
-                (7, option.payback_years),
-            ];
+            let figures =
+                [(1, Some(option.npv.mid)), (2, option.npv_cash), (6, option.peak_funding), (7, option.payback_years)];
             for (column, expected) in figures {
                 let found = row(&results, &spoken(&option.id))[column].as_f64();
                 assert_eq!(found.is_some(), expected.is_some(), "{}, column {column}", trial.name);
@@ -87,7 +83,7 @@ fn changes(case: &Case, appraisal: &Appraisal, bytes: &[u8]) -> Vec<(String, f64
         changes.push((cell(&assumption.name()), value, case.what_if(&[(assumption.id.clone(), value)]).unwrap()));
     }
     let mut changed = case.clone();
-    let rate = match &mut changed.economics.as_mut().unwrap().discount_rate {
+    let rate = match changed.economics.as_mut().unwrap().discount_rate.as_mut().unwrap() {
         Rate::Flat(rate) => rate,
         Rate::Bands(bands) => &mut bands[0].rate,
     };

@@ -1,10 +1,10 @@
 //! The proposal's cash flow, line by line, and its budget.
 
-use super::Analysis;
+use super::{Analysis, not_known};
 use crate::charts::Columns;
 use crate::document::{Block, Table, Text, text};
 use crate::wording::{name, word};
-use kriterion_core::appraisal::{Appraisal, LineResult};
+use kriterion_core::appraisal::{Appraisal, Figure, LineResult};
 use kriterion_core::money::years;
 use kriterion_core::vocabulary::{Class, DO_NOTHING, Kind};
 use std::ops::Range;
@@ -16,6 +16,10 @@ impl Analysis<'_> {
     pub fn cash_flow(&self) -> Vec<Block> {
         let Some(appraisal) = self.appraisal else { return Vec::new() };
         let option = &appraisal.preferred;
+        if !option.knows(Figure::CashFlows) {
+            let why = "Payback, peak funding and the cash flow are not known, because no row of the workbook is linked as its cash flow.";
+            return vec![Block::part("Cash flow", vec![Block::paragraph(why)])];
+        }
         let flows = option.cash_flows.iter().enumerate().map(|(index, flow)| (period(appraisal, index), *flow));
         let flows: Vec<(String, f64)> = flows.collect();
         let caption = "Columns show net cash in each period. The line is the running total.";
@@ -84,15 +88,17 @@ impl Analysis<'_> {
             }
             time => years(time),
         };
-        let (net, gross) = (self.money(option.peak_funding), self.money(option.gross_outlay));
+        let (net, gross) = (self.money_if_known(option.peak_funding), self.money_if_known(option.gross_outlay));
         let netting = " after netting benefits against costs. Before any benefit, the cash to be spent is ";
-        let netted = if net == gross { net } else { text![net, netting, gross, "."] };
+        let netted = if net == gross || option.gross_outlay.is_none() { net } else { text![net, netting, gross, "."] };
         Block::facts([
             ("Payback", Some(time(option.payback_years).into())),
             (
                 "Discounted payback",
-                (option.discounted_payback_years != option.payback_years)
-                    .then(|| time(option.discounted_payback_years).into()),
+                match option.discounted_payback_years {
+                    _ if !option.knows(Figure::DiscountedPayback) => Some(not_known()),
+                    discounted => (discounted != option.payback_years).then(|| time(discounted).into()),
+                },
             ),
             ("Deepest cash shortfall", Some(netted)),
         ])

@@ -74,7 +74,14 @@ impl Analysis<'_> {
     }
 
     fn outlay_tile(&self, appraisal: &Appraisal) -> Tile {
-        let (outlay, highest) = (appraisal.preferred.gross_outlay, appraisal.preferred.gross_outlay_high);
+        let option = &appraisal.preferred;
+        let Some((outlay, highest)) = option.gross_outlay.zip(option.gross_outlay_high) else {
+            let note = match option.peak_funding {
+                Some(_) => "The deepest that the workbook's cash flow runs, net of what comes in.",
+                None => "No row of the workbook is linked as its cash flow.",
+            };
+            return Tile { label: "Peak funding", value: self.money_if_known(option.peak_funding), note: note.into() };
+        };
         let (outlay, highest) = (self.money(outlay), self.money(highest));
         let reach = (highest != outlay).then(|| text![" Could reach ", highest, "."]);
         let sunk = appraisal.sunk.as_ref().map(|sunk| text![" Another ", self.money(sunk.spent), " is already spent."]);

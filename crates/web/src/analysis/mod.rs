@@ -65,6 +65,11 @@ impl<'a> Analysis<'a> {
         Text::figure(self.case.currency().short(amount))
     }
 
+    /// A figure that a linked workbook may not give.
+    fn money_if_known(&self, amount: Option<f64>) -> Text {
+        amount.map_or_else(not_known, |amount| self.money(amount))
+    }
+
     fn quantity(&self, assumption: &Assumption, value: f64) -> String {
         self.case.currency().quantity(value, assumption.unit.as_deref())
     }
@@ -82,4 +87,8 @@ impl<'a> Analysis<'a> {
     pub(crate) fn assumed(&self, assumption: &Assumption) -> Text {
         text![self.quantity(assumption, assumption.value), Text::aside(format!("range {}", self.range(assumption)))]
     }
+}
+
+fn not_known() -> Text {
+    Text::absent("not known")
 }

@@ -1,9 +1,9 @@
 //! The options side by side, the scenarios and the funding ladder.
 
-use super::Analysis;
+use super::{Analysis, not_known};
 use crate::document::{Block, Text, Tone, text};
 use crate::wording::{capital, name, stage};
-use kriterion_core::appraisal::{Appraisal, OptionAppraisal, Rung};
+use kriterion_core::appraisal::{Appraisal, Figure, OptionAppraisal, Rung};
 use kriterion_core::money::years;
 use kriterion_core::vocabulary::DO_NOTHING;
 
@@ -19,18 +19,23 @@ impl Analysis<'_> {
             vec![
                 title(&option.id),
                 self.money(option.npv.mid),
-                self.money(option.npv_cash),
-                self.money(option.present_cost),
+                self.money_if_known(option.npv_cash),
+                self.money_if_known(option.present_cost),
                 match option.payback_years {
+                    _ if !option.knows(Figure::Payback) => not_known(),
                     None => Text::absent("not reached"),
                     Some(0.0) => text!["at once", Text::aside("net of benefits")],
                     time => Text::figure(years(time)),
                 },
-                option.benefit_cost_ratio.map_or(Text::absent("no costs"), |ratio| format!("{ratio:.2}").into()),
+                match option.benefit_cost_ratio {
+                    _ if !option.knows(Figure::BenefitCostRatio) => not_known(),
+                    None => Text::absent("no costs"),
+                    Some(ratio) => format!("{ratio:.2}").into(),
+                },
             ]
         };
         let (zero, none) = (self.money(0.0), Text::from("–"));
-        let idle_cost = self.money(appraisal.do_nothing.present_cost);
+        let idle_cost = self.money_if_known(appraisal.do_nothing.present_cost);
         let idle = vec![title(DO_NOTHING), zero.clone(), zero, idle_cost, none.clone(), none];
         let head = ["Option", ">NPV", ">NPV, cash only", ">Present cost", ">Payback", ">Benefit to cost"];
         let mut blocks = vec![Block::table("Options", &head, appraisal.options.iter().map(costed).chain([idle]))];

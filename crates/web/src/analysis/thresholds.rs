@@ -63,21 +63,25 @@ impl Analysis<'_> {
 }
 
 fn is_condition(kind: FindingKind) -> bool {
-    use FindingKind::{AvoidedLoss, CostOverrun, NegativeCorner, NoEconomics};
-    matches!(kind, NoEconomics | AvoidedLoss | NegativeCorner | CostOverrun)
+    use FindingKind::{AvoidedLoss, CostOverrun, NegativeCorner, NoEconomics, UnusedAssumption};
+    matches!(kind, NoEconomics | UnusedAssumption | AvoidedLoss | NegativeCorner | CostOverrun)
 }
 
 fn lead(appraisal: &Appraisal, thresholds: usize) -> String {
-    const STEADY: &str = "No one assumption in the NPV changes that, anywhere in its range.";
+    let steady = if appraisal.options.iter().flat_map(|option| &option.tornado).any(|bar| bar.swing != 0.0) {
+        "No one assumption in the NPV changes that, anywhere in its range."
+    } else {
+        "That has not been tested, since no assumption with a range moves the NPV."
+    };
     let these = if thresholds == 1 { "this" } else { "any one of these" };
     let (ours, best) = (name(&appraisal.preferred.id), name(&appraisal.winner));
     let leads = format!("On net present value (NPV), the proposal, “{ours}”, is worth the most.");
     let trails = format!("On net present value (NPV), “{best}” is worth more than the proposal, “{ours}”.");
     match (appraisal.winner == appraisal.preferred.id, thresholds == 0) {
         (true, false) => format!("{leads} It loses that lead if {these} fails."),
-        (true, true) => format!("{leads} {STEADY}"),
+        (true, true) => format!("{leads} {steady}"),
         (false, false) => format!("{trails} The proposal takes the lead if {these} proves true."),
         (false, true) if appraisal.crossovers.iter().any(|crossover| crossover.within_range) => trails,
-        (false, true) => format!("{trails} {STEADY}"),
+        (false, true) => format!("{trails} {steady}"),
     }
 }

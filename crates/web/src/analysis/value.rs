@@ -23,7 +23,7 @@ impl Analysis<'_> {
         let others = appraisal.options.iter().filter(|option| option.id != preferred.id);
         ranges.extend(others.map(|option| range(option, "", false)));
         let meaning = "Net present value (NPV) is what an option is worth in today's money, against doing nothing. The \
-                       range sets every assumption at its worst end together, then at its best. It gives no odds.";
+                       range runs from the worst to the best found with all the assumptions moving together. It gives no odds.";
         let caption = "The dot is the central value, and the upright line is zero.";
         let mut blocks =
             vec![Block::paragraph(meaning), Block::Ranges(Ranges::new(caption, appraisal.currency(), ranges))];

@@ -2,7 +2,7 @@
 
 use super::{Check, Faults, Validation, differs};
 use crate::store::{Run, Status, Usage, files};
-use kriterion_core::appraisal::{Appraisal, appraise};
+use kriterion_core::appraisal::{Appraisal, appraise_under};
 use kriterion_core::case::Case;
 use kriterion_core::chair::{Count, chair};
 use kriterion_core::findings::{Finding, find};
@@ -16,11 +16,12 @@ pub(super) fn check(run: &Run, report: &mut Validation) {
     if report.older_rules {
         return;
     }
-    let first = economics(&run.case, &run.appraisal, &run.findings, [files::ECONOMICS, files::FINDINGS]);
+    let rules = run.manifest.rules.economics;
+    let first = economics(&run.case, rules, &run.appraisal, &run.findings, [files::ECONOMICS, files::FINDINGS]);
     report.add(Check::Economics, first);
     if let Some(case) = &run.revised_case {
         let names = [files::ECONOMICS_REVISED, files::FINDINGS_REVISED];
-        report.add(Check::Economics, economics(case, &run.revised_appraisal, run.latest_findings(), names));
+        report.add(Check::Economics, economics(case, rules, &run.revised_appraisal, run.latest_findings(), names));
     }
     if run.manifest.status == Status::Complete {
         report.add(Check::Chair, recommendation(run).into_iter().collect());
@@ -97,8 +98,8 @@ fn manifest(run: &Run) -> Faults {
     faults
 }
 
-fn economics(case: &Case, appraisal: &Option<Appraisal>, findings: &[Finding], names: [&str; 2]) -> Faults {
-    match appraise(case) {
+fn economics(case: &Case, rules: u32, appraisal: &Option<Appraisal>, findings: &[Finding], names: [&str; 2]) -> Faults {
+    match appraise_under(case, rules) {
         Ok(expected) => {
             let found = find(case, expected.as_ref());
             let source = "the frozen case";
