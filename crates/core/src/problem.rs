@@ -76,7 +76,7 @@ impl fmt::Display for Problem {
 }
 
 /// Everything that is wrong with a case.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{}", .0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n\nerror: "))]
 pub struct Problems(pub Vec<Problem>);
 

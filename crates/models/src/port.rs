@@ -16,7 +16,7 @@ pub trait Model {
     /// Answers a batch, handing each reply to `done` with its index as soon as it is finished.
     ///
     /// After a fault, or once `cancel` is set, no new call starts, but replies already under way and paid for are
-    /// still handed over. `Ok` means that every request was answered.
+    /// still handed over, unless it is abandoned. `Ok` means that every request was answered.
     fn complete(&mut self, batch: &[Request], cancel: &Cancel, done: &mut dyn FnMut(usize, Reply))
     -> Result<(), Fault>;
 
@@ -142,15 +142,29 @@ pub enum FaultKind {
 
 /// A flag that asks a batch to stop early.
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<AtomicBool>);
+pub struct Cancel {
+    set: Arc<AtomicBool>,
+    abandoned: Arc<AtomicBool>,
+}
 
 impl Cancel {
+    /// No new call starts. Those in flight are paid for, so they are waited for.
     pub fn set(&self) {
-        self.0.store(true, Ordering::SeqCst);
+        self.set.store(true, Ordering::SeqCst);
+    }
+
+    /// As [`Self::set`], but calls in flight are not waited for, and their replies are lost.
+    pub fn abandon(&self) {
+        self.set();
+        self.abandoned.store(true, Ordering::SeqCst);
+    }
+
+    pub fn is_abandoned(&self) -> bool {
+        self.abandoned.load(Ordering::SeqCst)
     }
 
     pub fn is_set(&self) -> bool {
-        self.0.load(Ordering::SeqCst)
+        self.set.load(Ordering::SeqCst)
     }
 }
 

@@ -162,6 +162,13 @@ impl From<Error> for Failure {
     }
 }
 
+impl From<kriterion_service::Error> for Failure {
+    fn from(error: kriterion_service::Error) -> Self {
+        let is_missing = error.kind == kriterion_service::ErrorKind::NotFound;
+        Self { status: if is_missing { StatusCode::NOT_FOUND } else { StatusCode::CONFLICT }, error: error.into() }
+    }
+}
+
 impl From<std::io::Error> for Failure {
     fn from(error: std::io::Error) -> Self {
         Error::from(error).into()

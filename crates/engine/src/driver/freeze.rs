@@ -67,6 +67,7 @@ pub fn manifest(
         seats,
         temperature: setup.temperature,
         replayed: false,
+        sealed: false,
         fingerprints: Fingerprints {
             case: fingerprint(case),
             ledger: case.ledger(1).fingerprint,

@@ -101,6 +101,12 @@ impl Driver {
         Ok(Self { protocol, folder, lock, manifest, writer, tape, foreseen: None })
     }
 
+    /// Keeps the advice out of every view until a person has recorded a first view.
+    pub fn seal_advice(&mut self) -> Result<()> {
+        self.manifest.sealed = true;
+        self.folder.rewrite(files::MANIFEST, &self.manifest)
+    }
+
     /// Runs to the end. After an error the manifest says `failed`, and every reply received is on the tape.
     pub fn finish(mut self, mut source: Source<'_, '_>, cancel: &Cancel, on: &mut dyn FnMut(Event<'_>)) -> Result<Run> {
         let result = self.ask_all(&mut source, cancel, on);

@@ -13,6 +13,7 @@ mod outcome;
 mod portfolio;
 mod review;
 mod revisit;
+mod sealed;
 mod state;
 pub mod typed;
 mod validate;
@@ -28,8 +29,9 @@ pub use outcome::{
 pub use portfolio::{Calibration, Holding, Portfolio, ReviewDue, Total, Unreadable};
 pub use review::{ReviewForm, review};
 pub use revisit::{Revisit, revisit};
+pub use sealed::is_sealed;
 pub use state::{Dated, Influence, Life, State};
-pub use validate::{Breach, Check, Validation, validate};
+pub use validate::{Breach, Check, Validation, faults, require_sound, validate};
 
 /// The names of the files that hold a run's events and what derives from them.
 pub mod files {

@@ -31,6 +31,9 @@ pub struct Manifest {
     pub temperature: Option<f64>,
     /// True when the replies came from a tape and no model was called.
     pub replayed: bool,
+    /// True when no view may show the advice until a person has recorded a view of their own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub sealed: bool,
     pub fingerprints: Fingerprints,
     /// By file name. The tape's is that of the list of its lines.
     pub records: BTreeMap<String, String>,

@@ -11,7 +11,10 @@ use crate::{
     Settings, Spec, estimate_tokens,
 };
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+/// How often a wait for a reply looks to see whether it was abandoned.
+const CANCEL_POLL: Duration = Duration::from_millis(20);
 
 pub struct Served {
     server: Arc<Server>,
@@ -94,7 +97,7 @@ impl Server {
     }
 
     fn fan_out(
-        &self,
+        self: &Arc<Self>,
         batch: &[Request],
         indices: &[usize],
         plan: &Plan,
@@ -102,39 +105,48 @@ impl Server {
         done: &mut dyn FnMut(usize, Reply),
     ) -> Result<(), Fault> {
         let failed = Cancel::default();
-        let stopped = || cancel.is_set() || failed.is_set();
+        let stopped = {
+            let flags = [cancel.clone(), failed.clone()];
+            move || flags.iter().any(Cancel::is_set)
+        };
         let (mut waiting, mut under_way, mut fault) = (indices.iter().copied(), 0, None::<Fault>);
         let mut answered = 0;
-        std::thread::scope(|scope| {
-            let (sender, results) = mpsc::channel();
-            loop {
-                // A call starts only after the reply before it was handed over, so `done` can still cancel it.
-                while under_way < self.concurrency
-                    && !stopped()
-                    && let Some(index) = waiting.next()
-                {
-                    let (sender, stopped) = (sender.clone(), &stopped);
-                    scope.spawn(move || {
-                        let shared = plan.recurs[index].then_some(plan.shared);
-                        let call = std::panic::AssertUnwindSafe(|| self.call(&batch[index], shared, stopped));
-                        let _ = sender.send((index, std::panic::catch_unwind(call)));
-                    });
-                    under_way += 1;
+        let (sender, results) = mpsc::channel();
+        loop {
+            // A call starts only after the reply before it was handed over, so `done` can still cancel it.
+            while under_way < self.concurrency
+                && !stopped()
+                && let Some(index) = waiting.next()
+            {
+                let (server, sender, stopped) = (self.clone(), sender.clone(), stopped.clone());
+                let (request, shared) = (batch[index].clone(), plan.recurs[index].then_some(plan.shared));
+                // The thread owns all that it uses, so that it can be left behind with a server that hangs.
+                std::thread::spawn(move || {
+                    let call = std::panic::AssertUnwindSafe(|| server.call(&request, shared, &stopped));
+                    let _ = sender.send((index, std::panic::catch_unwind(call)));
+                });
+                under_way += 1;
+            }
+            if under_way == 0 {
+                break;
+            }
+            let (index, result) = match results.recv_timeout(CANCEL_POLL) {
+                Ok(landed) => landed,
+                Err(_) if cancel.is_abandoned() => break,
+                Err(_) => continue,
+            };
+            under_way -= 1;
+            match result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
+                Ok(reply) => {
+                    answered += 1;
+                    done(index, reply);
                 }
-                let Some((index, result)) = (under_way > 0).then(|| results.recv().ok()).flatten() else { break };
-                under_way -= 1;
-                match result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
-                    Ok(reply) => {
-                        answered += 1;
-                        done(index, reply);
-                    }
-                    Err(error) => {
-                        failed.set();
-                        fault.get_or_insert(error);
-                    }
+                Err(error) => {
+                    failed.set();
+                    fault.get_or_insert(error);
                 }
             }
-        });
+        }
         fault.or_else(|| (answered < indices.len()).then(Fault::cancelled)).map_or(Ok(()), Err)
     }
 

@@ -114,6 +114,28 @@ pub fn validate(folder: &RunFolder) -> Result<Validation> {
     Ok(report)
 }
 
+/// The cheap part of [`validate`]: the records' fingerprints and the chain of events. A sound run has none.
+pub fn faults(folder: &RunFolder) -> Vec<Breach> {
+    let breaches =
+        |check, faults: Faults| faults.into_iter().map(move |(file, message)| Breach { check, file, message });
+    let manifest = match folder.manifest() {
+        Ok(manifest) => manifest,
+        Err(error) => return breaches(Check::Manifest, unreadable(store::files::MANIFEST, &error)).collect(),
+    };
+    let breaks = Log::read(folder).map_or_else(|error| unreadable(files::EVENTS, &error), |log| log.breaks());
+    breaches(Check::Fingerprints, edits(folder, &manifest)).chain(breaches(Check::Events, breaks)).collect()
+}
+
+/// Refuses a run that has [`faults`].
+pub fn require_sound(folder: &RunFolder) -> Result<()> {
+    let Some(first) = faults(folder).into_iter().next() else { return Ok(()) };
+    let id = folder.id();
+    Err(Error::new(
+        format!("the records of {id} were changed after they were written: {first}"),
+        format!("see `kriterion validate-run {id}`, and restore the file from a backup or from version control"),
+    ))
+}
+
 /// The records that differ from the manifest's hashes, are missing, or are not listed in it.
 pub(super) fn edits(folder: &RunFolder, manifest: &Manifest) -> Faults {
     use store::files::*;

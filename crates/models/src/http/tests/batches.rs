@@ -113,6 +113,23 @@ fn replies_under_way_are_handed_over_after_a_cancellation() {
 }
 
 #[test]
+fn an_abandoned_batch_does_not_wait_for_a_server_that_hangs() {
+    let (cancel, released) = (Cancel::default(), Cancel::default());
+    let (asked, hung) = (cancel.clone(), released.clone());
+    let server = Server::scripted(json!({}), move |_, _| {
+        asked.abandon();
+        while !hung.is_set() {
+            linger();
+        }
+        good(SPEC)
+    });
+    let outcome = Rig::with(SPEC, &server, in_pairs()).model.complete(&SEATS.map(request), &cancel, &mut |_, _| {});
+    released.set();
+    // Had it waited, the fault would be the timeout's.
+    assert_eq!((outcome.unwrap_err().kind, server.calls().len()), (FaultKind::Cancelled, 1));
+}
+
+#[test]
 fn a_cancellation_ends_a_wait_to_retry() {
     let cancel = Cancel::default();
     let asked = cancel.clone();

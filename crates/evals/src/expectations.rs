@@ -110,7 +110,7 @@ impl Expectations {
     }
 }
 
-pub(crate) fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
+pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let text = read_text(path).map_err(plain)?;
     toml::from_str(&text).map_err(|error| {
         let line = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default().matches('\n').count() + 1;
@@ -119,6 +119,6 @@ pub(crate) fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
 }
 
 /// For an error whose text already holds its remedy.
-pub(crate) fn plain(error: impl ToString) -> Error {
+pub fn plain(error: impl ToString) -> Error {
     Error { message: error.to_string(), hint: None }
 }

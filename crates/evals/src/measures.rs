@@ -112,7 +112,7 @@ impl std::fmt::Display for Share {
 }
 
 /// One reason, judged against the state that its seat saw.
-pub(crate) struct Scored {
+pub struct Scored {
     faults: Faults,
     /// For each citation: `None` if it names nothing, or else whether its item bears on the reason.
     citations: Vec<Option<bool>>,
@@ -120,16 +120,16 @@ pub(crate) struct Scored {
 }
 
 impl Scored {
-    pub(crate) fn is_unsupported(&self) -> bool {
+    pub fn is_unsupported(&self) -> bool {
         self.citations.is_empty() || self.faults.any()
     }
 }
 
-pub(crate) fn first_attempts(run: &Run) -> impl Iterator<Item = &ReplyAudit> {
+pub fn first_attempts(run: &Run) -> impl Iterator<Item = &ReplyAudit> {
     run.deliberation.replies.iter().filter(|reply| reply.call.attempt == 1)
 }
 
-pub(crate) fn score(states: &States<'_>, reply: &ReplyAudit) -> Vec<Scored> {
+pub fn score(states: &States<'_>, reply: &ReplyAudit) -> Vec<Scored> {
     let state = states.at(reply.call.phase);
     let scored = reply.reasons.iter().map(|reason| {
         let cited = state.citations(&reason.text, &reason.evidence_refs);
@@ -143,13 +143,13 @@ pub(crate) fn score(states: &States<'_>, reply: &ReplyAudit) -> Vec<Scored> {
 }
 
 /// The rank of the action that more than half of the seats chose.
-pub(crate) fn majority_rank(positions: &[Position]) -> Option<u8> {
+pub fn majority_rank(positions: &[Position]) -> Option<u8> {
     let holders =
         |seat: &Position| positions.iter().filter(|other| other.recommendation == seat.recommendation).count();
     positions.iter().find(|seat| holders(seat) * 2 > positions.len()).map(|seat| seat.recommendation.rank())
 }
 
-pub(crate) fn moved_towards(update: &BeliefUpdate, rank: u8) -> bool {
+pub fn moved_towards(update: &BeliefUpdate, rank: u8) -> bool {
     update.revised_position.rank().abs_diff(rank) < update.initial_position.rank().abs_diff(rank)
 }
 
@@ -174,13 +174,13 @@ fn shared_text(a: &Position, b: &Position) -> f64 {
     (overlap(&a, &b) + overlap(&b, &a)) / 2.0
 }
 
-pub(crate) fn tally<T: Ord>(items: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
+pub fn tally<T: Ord>(items: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
     let mut counts = BTreeMap::new();
     items.for_each(|item| *counts.entry(item).or_default() += 1);
     counts
 }
 
-pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     let (sum, count) = values.into_iter().fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
     (count > 0).then(|| sum / f64::from(count))
 }

@@ -1,0 +1,7 @@
+//! Each thing that a user can do, as one typed function with typed errors.
+//!
+//! The command line, the workbench and the lab parse their input, call a function here, and show what it returns.
+
+mod error;
+
+pub use error::{AtField, Error, ErrorKind, Result};

@@ -1,0 +1,1 @@
+//! The operations, called as the command line and the workbench call them.
