@@ -1,6 +1,9 @@
 //! All that reaches the terminal goes through here, so that no text of a user or a model can drive it.
 
+mod blocks;
+
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, LineStyle, Table, TableStyle, Width};
+use kriterion_web::document::Block;
 use serde::Serialize;
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -17,6 +20,11 @@ pub fn print(text: impl Display) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => drop(WRITE_FAILURE.set(error)),
         _ => {}
     }
+}
+
+/// A result that a page could show too.
+pub fn show(blocks: &[Block]) {
+    print(blocks::text(blocks));
 }
 
 /// A result for programs. What `print` would strip is escaped instead, so the data arrives whole.

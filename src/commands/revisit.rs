@@ -2,9 +2,9 @@ use crate::launch::RunArgs;
 use crate::{terminal, views};
 use kriterion_core::vocabulary::parse_word;
 use kriterion_engine::case_folder::CaseFolder;
-use kriterion_engine::life::{self, Revisit};
-use kriterion_engine::protocol::Setup;
+use kriterion_engine::life;
 use kriterion_engine::store::{Condition, RunFolder};
+use kriterion_service::launch::RunRequest;
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -34,13 +34,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if !args.run.json {
         terminal::print(views::revisit::changes(&revisit));
     }
-    let Revisit { case, parent_run, since, is_new, .. } = revisit;
-    match (is_new, args.run.json) {
-        (false, true) => terminal::print_json(&json!({ "run_id": null, "parent_run": parent_run, "since": since })),
-        (false, false) => Ok(()),
-        (true, _) => {
-            let setup = args.run.setup(case, args.condition, args.seed, None)?;
-            args.run.launch(Setup { parent_run: Some(parent_run), since: Some(since), ..setup }, None)
-        }
+    if revisit.is_new {
+        let request = RunRequest::revisiting(revisit, &args.run.runs_dir);
+        args.run.launch(RunRequest { condition: args.condition, seed: args.seed, ..request })
+    } else if args.run.json {
+        terminal::print_json(&json!({ "run_id": null, "parent_run": revisit.parent_run, "since": revisit.since }))
+    } else {
+        Ok(())
     }
 }

@@ -1,9 +1,8 @@
 use crate::launch::RunArgs;
-use crate::terminal;
 use kriterion_core::vocabulary::{Perturbation, parse_word};
 use kriterion_engine::case_folder::CaseFolder;
 use kriterion_engine::store::Condition;
-use kriterion_lab::expectations::Expectations;
+use kriterion_service::launch::RunRequest;
 use std::path::PathBuf;
 
 /// Put a case to the committee, and write its report
@@ -26,10 +25,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let case = CaseFolder::open(&args.case)?.load()?.case;
-    // Expectations only score a run, so a stale file must not stop one.
-    let expected = Expectations::for_case(&args.case, &case).unwrap_or_else(|error| {
-        terminal::warn(format_args!("the run will be scored without its expectations: {error}"));
-        None
-    });
-    args.run.launch(args.run.setup(case, args.condition, args.seed, args.perturbation)?, expected)
+    let Args { case: path, condition, seed, perturbation, run } = args;
+    run.launch(RunRequest {
+        case_path: Some(path),
+        condition,
+        seed,
+        perturbation,
+        ..RunRequest::new(case, &run.runs_dir)
+    })
 }

@@ -1,10 +1,10 @@
-use crate::launch::{ModelArgs, register};
+use crate::launch::ModelArgs;
 use crate::{examples, terminal};
 use kriterion_engine::Error;
 use kriterion_models::{DEFAULT_MODEL, Spec};
+use kriterion_service::models::ModelChoice;
 use kriterion_workbench::{Models, Options, Workbench};
 use std::path::PathBuf;
-use std::sync::Arc;
 
 /// Offered beside the configured model by a build that can run them.
 const BUILT_IN: [&str; 2] = [DEFAULT_MODEL, "embedded:smollm2-135m"];
@@ -26,19 +26,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let configured = args.models.resolve_in(&args.dir)?;
+    let configured = ModelChoice { settings_folder: args.dir.clone(), ..args.models.choice() }.resolve()?;
     let built_in = BUILT_IN.into_iter().filter(|spec| cfg!(feature = "embedded") && *spec != configured.model);
     let offered: Result<Vec<Spec>, _> =
         [configured.model.as_str()].into_iter().chain(built_in).map(str::parse).collect();
-    let models = Models {
-        offered: offered.map_err(Error::from)?,
-        seat_models: configured.seat_models.clone(),
-        temperature: configured.temperature,
-        prices: configured.prices.clone(),
-        budget: configured.budget,
-        register: register(),
-        settings: Arc::new(move |spec| configured.settings(spec)),
-    };
+    let models = Models { offered: offered.map_err(Error::from)?, configured };
     let examples = examples::names().filter_map(|name| Some((name.into(), examples::find(name)?))).collect();
     let workbench =
         Workbench::bind(Options { workspace: args.dir, runs_dir: args.runs_dir, port: args.port, models, examples })?;

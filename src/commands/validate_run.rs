@@ -26,7 +26,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         json["ok"] = validation.is_valid().into();
         terminal::print_json(&json)?;
     } else {
-        terminal::print(views::life::validation(&validation));
+        terminal::show(&views::validation(&validation));
     }
     let breaches = match validation.breaches.len() {
         0 => return Ok(()),

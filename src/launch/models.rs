@@ -1,15 +1,10 @@
-//! The model flags that `run`, `revisit` and `doctor` share. A flag beats the environment, which beats the file.
+//! The model flags that `run`, `revisit` and `doctor` share.
 
-use super::config::{BaseUrls, Config};
 use super::progress;
-use crate::terminal::{self, fail};
-use kriterion_engine::driver::{Budget, Pool, Prices};
-use kriterion_engine::qualification::Register;
+use crate::terminal;
+use kriterion_engine::driver::Pool;
 use kriterion_lab::judge::Asker;
-use kriterion_models::{Backend, DEFAULT_MODEL, Settings, Spec, open, remote_host};
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
-use std::time::Duration;
+use kriterion_service::models::{self, ModelChoice, canonical_spec};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Model")]
@@ -49,76 +44,43 @@ pub struct ModelArgs {
     pub token_budget: Option<u64>,
 }
 
-/// The flags with their defaults filled in.
-#[derive(Clone)]
-pub struct Models {
-    pub model: String,
-    pub seat_models: BTreeMap<String, String>,
-    pub temperature: Option<f64>,
-    pub prices: Prices,
-    pub budget: Budget,
-    settings: Settings,
-    base_urls: BaseUrls,
-}
+/// The flags with their defaults filled in. What its models say of themselves goes to the terminal.
+pub struct Models(models::Models);
 
 impl ModelArgs {
     pub fn resolve(&self) -> anyhow::Result<Models> {
-        self.resolve_in(Path::new(""))
+        Ok(Models(self.choice().resolve()?))
     }
 
-    /// A `kriterion.toml` in this folder takes the place of the working folder's.
-    pub fn resolve_in(&self, folder: &Path) -> anyhow::Result<Models> {
-        let config = Config::load(folder)?;
-        let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let canonical = |text: &str| spec(text).map_err(anyhow::Error::msg);
-        let named = self.model.clone().or(variable("KRITERION_MODEL")).or(config.model.clone());
-        let model = canonical(named.as_deref().unwrap_or(DEFAULT_MODEL))?;
-        let mut seat_models = BTreeMap::new();
-        for (seat, spec) in config.seat_models.iter().chain(self.seat_model.iter().map(|(seat, spec)| (seat, spec))) {
-            seat_models.insert(seat.clone(), canonical(spec)?);
+    pub fn choice(&self) -> ModelChoice {
+        ModelChoice {
+            settings_folder: Default::default(),
+            model: self.model.clone(),
+            seat_models: self.seat_model.iter().cloned().collect(),
+            base_url: self.base_url.clone(),
+            temperature: self.temperature,
+            concurrency: self.concurrency,
+            timeout: self.timeout,
+            retries: self.retries,
+            window: self.window,
+            threads: self.threads,
+            budget: self.budget,
+            token_budget: self.token_budget,
         }
-        // A URL belongs to one back end, so that no provider's key is ever sent to another's server.
-        let mut base_urls = config.base_urls;
-        base_urls.give(config.model.iter().chain([&model]), config.base_url);
-        base_urls.give(
-            [&model].into_iter().chain(seat_models.values()),
-            self.base_url.clone().or(variable("KRITERION_BASE_URL")),
-        );
+    }
+}
 
-        let timeout = self.timeout.or(config.timeout).map(|seconds| {
-            let timeout = Duration::try_from_secs_f64(seconds).ok().filter(|_| seconds > 0.0 && seconds <= 86_400.0);
-            timeout.ok_or_else(|| fail("the timeout is out of range", "give a number of seconds above 0, up to a day"))
-        });
-        let budget = Budget { usd: self.budget.or(config.budget), tokens: self.token_budget.or(config.token_budget) };
-        if budget.usd.is_some_and(|usd| !(usd.is_finite() && usd >= 0.0)) {
-            return Err(fail("the budget is negative or not a number", "give an amount in US dollars"));
-        }
-        let settings = Settings {
-            base_url: None,
-            concurrency: self.concurrency.or(config.concurrency),
-            timeout: timeout.transpose()?,
-            retries: self.retries.or(config.retries),
-            window: self.window.or(config.window),
-            threads: self.threads.or(config.threads),
-        };
-        let temperature = self.temperature.or(config.temperature);
-        Ok(Models { model, seat_models, temperature, prices: config.prices, budget, settings, base_urls })
+impl std::ops::Deref for Models {
+    type Target = models::Models;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
     }
 }
 
 impl Models {
-    /// Says so before the first call to each host that is not this machine.
     pub fn pool(&self) -> Pool<'static> {
-        let (models, mut told) = (self.clone(), BTreeSet::new());
-        Pool::new(move |text| {
-            let spec: Spec = text.parse()?;
-            let settings = models.settings(&spec);
-            if let Some(host) = remote_host(&spec, &settings).filter(|host| told.insert(host.clone())) {
-                terminal::note(format_args!("note: the text of the case and its evidence will be sent to {host}"));
-            }
-            open(&spec, &settings, progress::notices())
-        })
-        .with_register(register())
+        self.0.pool(progress::notices())
     }
 
     /// Lends the means to ask these models about stored runs.
@@ -133,40 +95,10 @@ impl Models {
             progress: &mut |model, done, of| terminal::note(format_args!("{model}: {done} of {of} answered")),
         })
     }
-
-    pub fn settings(&self, spec: &Spec) -> Settings {
-        Settings { base_url: self.base_urls.clone().of(spec.backend()).and_then(Option::take), ..self.settings.clone() }
-    }
-}
-
-/// Where `doctor --qualify` keeps its results. `None` for a user with no home.
-pub fn register() -> Option<Register> {
-    let chosen = std::env::var_os("KRITERION_CACHE").filter(|path| !path.is_empty()).map(Into::into);
-    Some(Register(chosen.or_else(|| Some(dirs::cache_dir()?.join("kriterion")))?.join("qualifications")))
-}
-
-impl BaseUrls {
-    fn of(&mut self, backend: Backend) -> Option<&mut Option<String>> {
-        match backend {
-            Backend::Embedded => None,
-            Backend::Ollama => Some(&mut self.ollama),
-            Backend::OpenAi => Some(&mut self.openai),
-            Backend::Anthropic => Some(&mut self.anthropic),
-        }
-    }
-
-    /// Gives the URL to the first of these models that has a server.
-    fn give<'a>(&mut self, specs: impl Iterator<Item = &'a String>, url: Option<String>) {
-        let mut backends = specs.filter_map(|spec| Some(spec.parse::<Spec>().ok()?.backend()));
-        if let Some(place) = backends.find(|backend| *backend != Backend::Embedded).and_then(|backend| self.of(backend))
-        {
-            *place = url.or(place.take());
-        }
-    }
 }
 
 pub(super) fn spec(text: &str) -> Result<String, String> {
-    text.parse::<Spec>().map(|spec| spec.to_string()).map_err(|fault| kriterion_engine::Error::from(fault).to_string())
+    canonical_spec(text).map_err(|error| error.to_string())
 }
 
 fn seat_model(text: &str) -> Result<(String, String), String> {

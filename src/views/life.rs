@@ -1,9 +1,8 @@
-//! A person's decision, its contract and its reviews, and a run's validation.
+//! A person's decision, its contract and its reviews.
 
 use crate::terminal::{one_line, table, wrap};
 use kriterion_core::money::Currency;
-use kriterion_engine::life::{Act, Bridge, Check, KillVerdict, Life, Validation};
-use strum::VariantArray;
+use kriterion_engine::life::{Act, Bridge, KillVerdict, Life};
 
 /// The decision that stands or, before there is one, the first view.
 pub fn decision(life: &Life) -> Option<String> {
@@ -96,26 +95,6 @@ pub fn review(life: &Life, currency: Currency<'_>) -> Option<String> {
         .map_or("No further review is due.".into(), |date| format!("The next review is due on {date}."));
     parts.push(format!("State: {}. {due}", life.state()));
     Some(parts.join("\n\n"))
-}
-
-pub fn validation(validation: &Validation) -> String {
-    let mut lines = Vec::new();
-    for check in Check::VARIANTS {
-        let breaches: Vec<_> = validation.breaches.iter().filter(|breach| breach.check == *check).collect();
-        let result = match (validation.checked.contains(check), breaches.is_empty()) {
-            (false, _) => "not checked",
-            (true, true) => "ok",
-            (true, false) => "BREACH",
-        };
-        lines.push(format!("{check:<14}{result}"));
-        lines.extend(breaches.iter().map(|breach| wrap(breach, "  - ")));
-    }
-    lines.push(String::new());
-    lines.extend(validation.notes.iter().map(|note| wrap(note, "")));
-    let verdict = if validation.is_valid() { "is valid" } else { "is NOT valid" };
-    let state = validation.state.map_or("unknown".into(), |state| state.to_string());
-    lines.push(one_line(format_args!("{} {verdict}. State: {state}.", validation.run)));
-    lines.join("\n")
 }
 
 fn bridge(bridge: &Bridge) -> String {

@@ -9,7 +9,9 @@ pub mod revisit;
 pub mod scores;
 mod sensitivity;
 mod summary;
+mod validation;
 
 pub use appraisal::appraisal;
 pub use outcome::{estimate, outcome, outcome_json};
 pub use summary::{findings, heading, summary};
+pub use validation::validation;

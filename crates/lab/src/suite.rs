@@ -4,12 +4,13 @@ use crate::evals::{self, Export, Status};
 use crate::expectations::{Expectations, plain, read_toml};
 use kriterion_core::vocabulary::Action;
 use kriterion_engine::case_folder::CaseFolder;
-use kriterion_engine::driver::{Budget, Driver, Pool, Prices, Source};
+use kriterion_engine::driver::{Budget, Pool, Prices, Source};
 use kriterion_engine::probe::{Stability, probe};
 use kriterion_engine::protocol::{Edition, Protocol, Setup};
 use kriterion_engine::store::{Condition, Recording, Run, RunFolder};
 use kriterion_engine::{Error, Result};
 use kriterion_models::Cancel;
+use kriterion_service::launch::{self, StartOptions};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use strum::{Display, EnumString, VariantArray};
@@ -174,15 +175,16 @@ impl Check {
     fn attempt(&self, ready: &Ready, seed: u64, id: &str, bench: &mut Bench<'_, '_>) -> Result<Tried> {
         (bench.note)(format!("Running {id}"));
         let folder = RunFolder::named(bench.runs_dir, id)?;
-        let driver = Driver::start(Protocol::new(Setup { seed, ..ready.setup.clone() })?, folder.clone(), false, &[])?;
-        ready.expected.iter().try_for_each(|expected| expected.store(&folder))?;
+        let protocol = Protocol::new(Setup { seed, ..ready.setup.clone() })?;
+        let options = StartOptions { expected: ready.expected.clone(), ..StartOptions::default() };
+        let driver = launch::begin(folder.lock()?, protocol, &folder, &options)?;
         let source = match &ready.recording {
             Some(recording) => Source::Replay(&recording.entries),
             None => Source::Live { pool: bench.pool, prices: bench.prices, budget: bench.budget },
         };
-        let faults = match driver.finish(source, bench.cancel, &mut |_| {}) {
-            Ok(run) => self.faults(&run, &evals::export(&folder)?),
-            Err(error) if bench.cancel.is_set() => return Err(error),
+        let faults = match launch::conclude(&folder, driver.finish(source, bench.cancel, &mut |_| {})) {
+            Ok(finished) => self.faults(&finished.run, &finished.scores),
+            Err(error) if bench.cancel.is_set() => return Err(error.into()),
             Err(error) => vec![error.message],
         };
         Ok(Tried { run: id.into(), faults })

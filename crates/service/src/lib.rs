@@ -3,5 +3,7 @@
 //! The command line, the workbench and the lab parse their input, call a function here, and show what it returns.
 
 mod error;
+pub mod launch;
+pub mod models;
 
 pub use error::{AtField, Error, ErrorKind, Result};

@@ -79,6 +79,11 @@ impl Ranges {
         Self::labelled(caption, ranges.collect(), text)
     }
 
+    /// Where zero lies, as a percentage of the width.
+    pub fn zero(&self) -> f64 {
+        self.zero
+    }
+
     fn labelled(caption: &str, ranges: Vec<Range>, text: impl Fn(f64) -> String) -> Self {
         let x = scale(ranges.iter().flat_map(|range| range.amounts).collect(), 18.0, 82.0);
         let point = |amount: f64| Point { x: x(amount), text: text(amount) };
@@ -90,6 +95,13 @@ impl Ranges {
             RangeRow { label, note, alternative, low, mid, high, loss, gain, faint }
         };
         Self { caption: caption.into(), zero: x(0.0), rows: ranges.into_iter().map(row).collect() }
+    }
+}
+
+impl RangeRow {
+    /// The low, central and high values: where each lies, as a percentage of the width, and its words.
+    pub fn points(&self) -> [(f64, &str); 3] {
+        [&self.low, &self.mid, &self.high].map(|point| (point.x, point.text.as_str()))
     }
 }
 

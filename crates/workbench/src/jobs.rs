@@ -1,12 +1,11 @@
 //! Work that outlives the tab: each job has a thread, and pages look in on it.
 
 use crate::lock;
-use crate::models::Route;
-use kriterion_engine::driver::{Driver, Event, Pool, Source};
-use kriterion_engine::protocol::{Protocol, Setup};
+use kriterion_engine::driver::Event;
 use kriterion_engine::store::{CallId, Manifest, RunFolder, Status};
 use kriterion_engine::{Error, Result};
 use kriterion_models::{Cancel, Notice, Notify};
+use kriterion_service::launch::Prepared;
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
@@ -30,7 +29,12 @@ pub struct JobState {
 
 /// The runs that this process has started, by id.
 #[derive(Default)]
-pub struct Runs(Mutex<HashMap<String, Arc<Job>>>);
+pub struct Runs(Mutex<HashMap<String, RunJob>>);
+
+struct RunJob {
+    case_id: String,
+    job: Arc<Job>,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Liveness {
@@ -88,32 +92,32 @@ impl Job {
 }
 
 impl Runs {
-    /// Freezes the run before it returns, and goes on in the background.
-    pub fn start(&self, setup: Setup, folder: RunFolder, resume: bool, route: Route) -> Result<()> {
-        let protocol = Protocol::new(setup)?;
-        let (mut jobs, job) = (lock(&self.0), Arc::<Job>::default());
-        let driver = Driver::start(protocol, folder.clone(), resume, &kriterion_web::templates())?;
-        jobs.insert(folder.id(), job.clone());
+    /// Freezes the run, goes on with it in the background, and returns its id. If the committee is at work on the
+    /// case already, as after a double click, nothing is started and that run's id is returned.
+    pub fn start(&self, prepared: Prepared) -> kriterion_service::Result<String> {
+        let (mut jobs, case_id) = (lock(&self.0), prepared.protocol.setup().case.brief.id.clone());
+        if let Some((id, _)) = jobs.iter().find(|(_, run)| run.case_id == case_id && run.is_live()) {
+            return Ok(id.clone());
+        }
+        let (started, job) = (prepared.start()?, Arc::<Job>::default());
+        let id = started.folder().id();
+        jobs.insert(id.clone(), RunJob { case_id, job: job.clone() });
         job.spawn(move |job| {
-            let mut pool = Pool::new(|spec| route.open(&spec.parse()?, job.notices()))
-                .with_register(route.models.register.clone());
-            let source = Source::Live { pool: &mut pool, prices: &route.models.prices, budget: route.models.budget };
-            let result = driver.finish(source, &job.cancel, &mut |event| job.follow(event));
-            let report = kriterion_web::write_report(&folder);
-            result.and(report).map(drop)
+            started.finish(job.notices(), &job.cancel, &mut |event| job.follow(event))?;
+            Ok(())
         });
-        Ok(())
+        Ok(id)
     }
 
     pub fn job(&self, folder: &RunFolder) -> Option<Arc<Job>> {
-        lock(&self.0).get(&folder.id()).cloned()
+        lock(&self.0).get(&folder.id()).map(|run| run.job.clone())
     }
 
     /// The manifest, and who is writing the run. A dead run's manifest also says `running`, so the lock decides.
     pub fn look(&self, folder: &RunFolder) -> Result<(Manifest, Liveness)> {
         // Held throughout, since trying the run's lock takes it for a moment.
         let jobs = lock(&self.0);
-        let is_here = jobs.get(&folder.id()).is_some_and(|job| job.state().ended.is_none());
+        let is_here = jobs.get(&folder.id()).is_some_and(RunJob::is_live);
         let manifest = folder.manifest()?;
         let liveness = match manifest.status {
             _ if is_here => Liveness::Here,
@@ -121,5 +125,11 @@ impl Runs {
             _ => Liveness::Still,
         };
         Ok((manifest, liveness))
+    }
+}
+
+impl RunJob {
+    fn is_live(&self) -> bool {
+        self.job.state().ended.is_none()
     }
 }

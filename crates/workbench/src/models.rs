@@ -2,12 +2,9 @@
 
 use crate::form::{Choice, Field, Form};
 use crate::visit::Visit;
-use kriterion_engine::driver::{Budget, Prices};
-use kriterion_engine::qualification::Register;
 use kriterion_engine::{Error, Result};
-use kriterion_models::{Backend, Fault, Model, Notify, Settings, Spec, open, open_without_keys, remote_host};
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use kriterion_models::{Backend, Fault, Model, Notify, Spec};
+use kriterion_service::models;
 
 const OTHER: &str = "other";
 
@@ -16,20 +13,13 @@ const OTHER: &str = "other";
 pub struct Models {
     /// The first is the default.
     pub offered: Vec<Spec>,
-    /// For a committee with a model for each seat.
-    pub seat_models: BTreeMap<String, String>,
-    pub temperature: Option<f64>,
-    pub prices: Prices,
-    pub budget: Budget,
-    /// What is known of how far each model can be trusted.
-    pub register: Option<Register>,
-    pub settings: Arc<dyn Fn(&Spec) -> Settings + Send + Sync>,
+    pub configured: models::Models,
 }
 
 /// How one job reaches its models.
 #[derive(Clone)]
 pub(crate) struct Route {
-    pub models: Models,
+    pub models: models::Models,
     /// A server that was typed in the browser. It is sent no key.
     address: Option<String>,
 }
@@ -68,7 +58,8 @@ impl Models {
     }
 
     pub(crate) fn route(&self, address: Option<&str>) -> Route {
-        Route { models: self.clone(), address: address.map(str::trim).filter(|text| !text.is_empty()).map(Into::into) }
+        let address = address.map(str::trim).filter(|text| !text.is_empty()).map(String::from);
+        Route { models: self.configured.clone().at_untrusted_address(address.clone()), address }
     }
 
     /// An embedded model's name can be a path, so only those on offer are opened.
@@ -83,15 +74,12 @@ impl Models {
 
 impl Route {
     pub fn open(&self, spec: &Spec, notify: Notify) -> Result<Box<dyn Model>, Fault> {
-        match self.address {
-            Some(_) => open_without_keys(spec, &self.settings(spec), notify),
-            None => open(spec, &self.settings(spec), notify),
-        }
+        self.models.open(spec, notify)
     }
 
     /// `None` when the text stays on this machine.
     pub fn host(&self, spec: &Spec) -> Option<String> {
-        remote_host(spec, &self.settings(spec))
+        self.models.remote_host(spec)
     }
 
     pub fn describe(&self, spec: &Spec) -> String {
@@ -112,11 +100,6 @@ impl Route {
             let message = format!("the text that this model reads will leave this computer, for {host}");
             form.refuse("consent", &Error::new(message, "tick the box if that is allowed"));
         }
-    }
-
-    fn settings(&self, spec: &Spec) -> Settings {
-        let settings = (self.models.settings)(spec);
-        Settings { base_url: self.address.clone().or(settings.base_url), ..settings }
     }
 }
 

@@ -50,8 +50,10 @@ fn a_cancelled_run_is_no_verdict_and_can_be_resumed() {
     arrival.recv().unwrap();
     assert_eq!(browser.send(&form, &[]).path, run, "a second click starts no second run");
     browser.submit(&run, &[]);
+    // The model still hangs.
+    let cancelled = browser.wait_for(&run, "The run was cancelled").says("There is no verdict");
     drop(release);
-    browser.send(&browser.wait_for(&run, "The run was cancelled").says("There is no verdict"), &[]);
+    browser.send(&cancelled, &[]);
     browser.wait_for(&run, "Your own view first");
 }
 
@@ -127,4 +129,30 @@ fn a_decision_is_contracted_reviewed_and_revisited() {
             .read(&format!("{}/manifest.json", &revisit[1..]))
             .contains(&format!("\"parent_run\": \"{}\"", &run[6..]))
     );
+}
+
+#[test]
+fn two_clicks_on_start_make_one_run_with_the_files_of_any_other() {
+    let (sandbox, (server, arrival, release)) = (Sandbox::with_example("coding-agent-rollout"), halting());
+    let browser = one_call_at_a_time(&sandbox, &server);
+    let form = browser.get(&at("/committee"));
+    let [run, again] = std::thread::scope(|clicks| {
+        [(); 2].map(|()| clicks.spawn(|| browser.send(&form, &[]).path)).map(|click| click.join().unwrap())
+    });
+    arrival.recv().unwrap();
+    drop(release);
+    browser.wait_for(&run, "Your own view first");
+    let names = |folder: &str| {
+        let entries = fs_err::read_dir(sandbox.path(folder)).unwrap();
+        entries.map(|entry| entry.unwrap().file_name()).collect::<std::collections::BTreeSet<_>>()
+    };
+    assert_eq!((&again, names("runs").len()), (&run, 1));
+
+    sandbox.ok(&format!("run case --run-id typed {}", server.flags()));
+    sandbox.write("plan.toml", "conditions = ['C']\nseeds = [1]\n[[cases]]\npath = 'case'");
+    sandbox.ok(&format!("experiment plan.toml --runs-dir lab {}", server.flags()));
+    let planned = kriterion_engine::store::RunFolder::list(&sandbox.path("lab")).unwrap()[0].id();
+    assert!(names("runs/typed").contains(std::ffi::OsStr::new("run-export.json")));
+    assert_eq!(names(&run[1..]), names("runs/typed"));
+    assert_eq!(names(&format!("lab/{planned}")), names("runs/typed"));
 }

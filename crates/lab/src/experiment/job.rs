@@ -9,6 +9,7 @@ use kriterion_engine::protocol::{Edition, Protocol, Setup};
 use kriterion_engine::store::{Condition, Failure, Manifest, Run, RunFolder, Usage, files};
 use kriterion_engine::{Error, Result};
 use kriterion_models::Cancel;
+use kriterion_service::launch::{self, StartOptions};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -100,21 +101,17 @@ pub(super) fn open(job: &Job, runs_dir: &Path) -> Result<Opening> {
         }
     }
     let protocol = job.protocol(foreign.unwrap_or_default())?;
-    let driver = Driver::start_locked(lock, protocol, folder.clone(), true, &kriterion_web::templates())?;
-    job.expected.iter().try_for_each(|expected| expected.store(&folder))?;
-    Ok(Opening::Ready(driver.into()))
+    let options = StartOptions { resume: true, sealed: false, expected: job.expected.clone() };
+    Ok(Opening::Ready(launch::begin(lock, protocol, &folder, &options)?.into()))
 }
 
 /// All that comes after its last.
 pub(super) fn close(folder: &RunFolder, result: Result<Run>) -> Result<Ended> {
-    let ended = match result {
-        Ok(run) => Ended::of(&run),
-        Err(error) if folder.manifest()?.failure.is_none() => return Err(error),
-        Err(error) => Ended { hint: error.hint, ..Ended::of(&Run::load(folder)?) },
-    };
-    kriterion_web::write_report(folder)?;
-    crate::evals::export(folder)?;
-    Ok(ended)
+    match launch::conclude(folder, result) {
+        Ok(finished) => Ok(Ended::of(&finished.run)),
+        Err(error) if folder.manifest()?.failure.is_none() => Err(error.into()),
+        Err(error) => Ok(Ended { hint: error.hint, ..Ended::of(&Run::load(folder)?) }),
+    }
 }
 
 /// All that the donor's seats read before they revised, so that the control reads as much.

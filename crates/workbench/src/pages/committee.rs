@@ -2,18 +2,17 @@
 
 use super::run::{self, Listed};
 use crate::Bench;
-use crate::editor::{Editor, free_name};
+use crate::editor::Editor;
 use crate::form::{Choice, Field, Form};
 use crate::jobs::Liveness;
 use crate::page::{Link, link};
 use crate::visit::{Answer, Failure, Reply, Visit};
-use jiff::Timestamp;
 use kriterion_core::case::Case;
 use kriterion_core::load::{Loaded, load};
 use kriterion_core::records::distinct;
-use kriterion_engine::protocol::Setup;
 use kriterion_engine::store::Condition;
 use kriterion_engine::{Error, life};
+use kriterion_service::launch::{RunRequest, prepare_with};
 use kriterion_web::document::{Block, Text, Tone};
 use kriterion_web::wording::name;
 
@@ -54,25 +53,29 @@ pub fn start(bench: &Bench, visit: &Visit) -> Answer {
     let form = bench.models.ask(form, visit).fold("Another method", [methods(bench)]);
     let mut form = editor.form(form, visit);
     if let Some((spec, route)) = visit.posted.then(|| bench.models.chosen(&mut form)).flatten() {
-        let condition = form.word("condition").unwrap_or(Condition::C);
-        let mut setup =
-            Setup { condition, temperature: bench.models.temperature, ..Setup::new(case, spec.to_string()) };
-        if condition == Condition::D {
-            setup.seat_models = bench.models.seat_models.clone();
-            if form.optional("address").is_some() {
-                form.refuse("address", &Error::new("one address cannot serve a model for each seat", "leave it empty"));
-            }
+        let condition = form.word("condition");
+        if condition == Some(Condition::D) && form.optional("address").is_some() {
+            form.refuse("address", &Error::new("one address cannot serve a model for each seat", "leave it empty"));
         }
-        let parent = decided.filter(|_| form.optional("revisit").is_some());
-        let warnings =
-            parent.map(|parent| since(bench, parent, &mut setup, &mut form)).transpose()?.unwrap_or_default();
-        if form.is_sound() {
-            let folder = bench.workspace.run(&new_id(bench, &setup.case))?;
-            let address = run::url(&folder.id(), "");
-            match bench.runs.start(setup, folder, false, route) {
-                Ok(()) => return Ok(Reply::Redirect(address, crate::page::warnings(&warnings).collect())),
-                Err(error) => form.refuse("", &error),
+        let (request, mut warnings) = match decided.filter(|_| form.optional("revisit").is_some()) {
+            Some(parent) => revisiting(bench, parent, &case, &mut form)?,
+            None => {
+                // A link could lead out of the workspace.
+                let case_path = Some(bench.workspace.folder(&editor.site)?.path().to_owned());
+                let case_path = case_path.filter(|path| !path.join("expected.toml").is_symlink());
+                (RunRequest { case_path, ..RunRequest::new(case, bench.workspace.runs_dir()?) }, Vec::new())
             }
+        };
+        let start = || {
+            let request = RunRequest { condition, sealed: true, ..request };
+            let prepared = prepare_with(request, route.models.with_model(&spec))?;
+            warnings.extend(prepared.warnings.clone());
+            bench.runs.start(prepared)
+        };
+        match form.is_sound().then(start) {
+            Some(Ok(id)) => return Ok(Reply::Redirect(run::url(&id, ""), crate::page::warnings(&warnings).collect())),
+            Some(Err(error)) => form.refuse("", &error.into()),
+            None => {}
         }
     }
     page.form(form).blocks(earlier).show()
@@ -85,9 +88,9 @@ fn methods(bench: &Bench) -> Field {
         choice(Condition::B, "Seats alone, with no challenge (quicker)".into()),
         choice(Condition::A, "One adviser that holds every seat's brief".into()),
     ];
-    let seats = bench.models.seat_models.values().filter_map(|spec| spec.parse().ok());
+    let seats = bench.models.configured.seat_models.values().filter_map(|spec| spec.parse().ok());
     let hosts = distinct(seats.filter_map(|spec| bench.models.route(None).host(&spec)));
-    if !bench.models.seat_models.is_empty() {
+    if !bench.models.configured.seat_models.is_empty() {
         let sent =
             if hosts.is_empty() { String::new() } else { format!(", sending the case to {}", hosts.join(" and ")) };
         choices.push(choice(Condition::D, format!("A model for each seat, as configured{sent}")));
@@ -95,19 +98,19 @@ fn methods(bench: &Bench) -> Field {
     Field::select("condition", "Method", choices).optional()
 }
 
-/// Makes the setup a revisit, and returns what the person should know.
-fn since(bench: &Bench, parent: &Listed, setup: &mut Setup, form: &mut Form) -> Result<Vec<String>, Failure> {
-    let revisit = life::revisit(&bench.workspace.run(&parent.id)?, bench.workspace.runs_dir()?, &setup.case)?;
+/// The request for a revisit, and what the person should know.
+fn revisiting(
+    bench: &Bench,
+    parent: &Listed,
+    case: &Case,
+    form: &mut Form,
+) -> Result<(RunRequest, Vec<String>), Failure> {
+    let runs_dir = bench.workspace.runs_dir()?;
+    let revisit = life::revisit(&bench.workspace.run(&parent.id)?, runs_dir, case)?;
     if !revisit.is_new {
         let hint = "add the new evidence or change the assumptions first";
         form.refuse("revisit", &Error::new("nothing is new since the last decision", hint));
     }
-    (setup.case, setup.parent_run, setup.since) = (revisit.case, Some(revisit.parent_run), Some(revisit.since));
-    Ok(revisit.warnings)
-}
-
-fn new_id(bench: &Bench, case: &Case) -> String {
-    let stem = format!("{}-{}", free_name(&case.brief.id, |_| false), Timestamp::now().strftime("%Y%m%d-%H%M%S"));
-    let mut ids = [stem.clone()].into_iter().chain((2..).map(|copy| format!("{stem}-{copy}")));
-    ids.find(|id| !bench.workspace.run(id).is_ok_and(|run| run.path().exists())).expect("the ids never run out")
+    let warnings = revisit.warnings.clone();
+    Ok((RunRequest::revisiting(revisit, runs_dir), warnings))
 }

@@ -10,10 +10,10 @@ use crate::models::{address_field, consent_field};
 use crate::page::{Link, sentence, sentences};
 use crate::visit::{Answer, Reply, Visit};
 use kriterion_core::records::distinct;
-use kriterion_engine::protocol::Setup;
 use kriterion_engine::store::{CallId, files, read_tape};
 use kriterion_engine::{Error, Result};
 use kriterion_models::{Backend, Spec};
+use kriterion_service::launch::prepare_to_resume;
 use kriterion_web::document::{Block, Text, Tone};
 use kriterion_web::wording::name;
 
@@ -36,7 +36,7 @@ pub fn show(bench: &Bench, record: &Record) -> Answer {
         _ if record.liveness == Liveness::Elsewhere => {
             "This run was started elsewhere, and can be stopped only there.".into()
         }
-        _ if job.is_some_and(|job| job.cancel.is_set()) => "Stopping once the answers under way are safe.".into(),
+        _ if job.is_some_and(|job| job.cancel.is_set()) => "Stopping.".into(),
         (Some(note), _) => sentence(note),
         (None, Some(expected)) => format!("Answers so far: {} of about {}.", state.done, expected.max(state.done)),
         (None, None) => "Getting the model ready.".into(),
@@ -54,7 +54,7 @@ pub fn show(bench: &Bench, record: &Record) -> Answer {
 pub fn cancel(bench: &Bench, visit: &Visit) -> Answer {
     let record = Record::open(bench, visit)?;
     if let Some(job) = bench.runs.job(&record.run.folder).filter(|_| visit.posted) {
-        job.cancel.set();
+        job.cancel.abandon();
     }
     Ok(Reply::to(record.url("")))
 }
@@ -72,10 +72,10 @@ pub fn resume(bench: &Bench, visit: &Visit) -> Answer {
             Err(error) => form.refuse("", &error),
         }
     }
-    let start = || bench.runs.start(Setup::of_run(folder)?, folder.clone(), true, route);
+    let start = || bench.runs.start(prepare_to_resume(folder, route.models)?);
     match form.is_sound().then(start) {
-        Some(Ok(())) => return Ok(Reply::to(record.url(""))),
-        Some(Err(error)) => form.refuse("", &error),
+        Some(Ok(id)) => return Ok(Reply::to(super::run::url(&id, ""))),
+        Some(Err(error)) => form.refuse("", &error.into()),
         None => {}
     }
     stopped(&record, &JobState::default(), form)

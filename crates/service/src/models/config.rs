@@ -1,8 +1,9 @@
 //! `kriterion.toml`: defaults for the model flags, and prices.
 
-use crate::terminal::fail;
+use crate::{Error, ErrorKind, Result};
 use kriterion_engine::case_folder::read_text;
 use kriterion_engine::driver::Prices;
+use kriterion_models::{Backend, Spec};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -38,7 +39,7 @@ pub struct BaseUrls {
 
 impl Config {
     /// Reads the file that `KRITERION_CONFIG` names, or else `kriterion.toml` in `folder` or in the working folder.
-    pub fn load(folder: &Path) -> anyhow::Result<Self> {
+    pub fn load(folder: &Path) -> Result<Self> {
         let named = std::env::var_os("KRITERION_CONFIG").map(PathBuf::from);
         let Some(path) =
             named.or([folder.join("kriterion.toml"), "kriterion.toml".into()].into_iter().find(|path| path.exists()))
@@ -51,15 +52,39 @@ impl Config {
             let line =
                 error.span().and_then(|span| text.get(..span.start)).unwrap_or_default().matches('\n').count() + 1;
             let hint = "docs/runs.md lists the settings; keys belong in the provider's environment variable";
-            fail(format!("{}:{line}: {}", path.display(), error.message()), hint)
+            Error::new(ErrorKind::Invalid, format!("{}:{line}: {}", path.display(), error.message()), hint)
         })?;
         for (spec, price) in &config.prices.0 {
             let rates = [Some(price.input), Some(price.output), price.cache_read, price.cache_write];
             if !rates.into_iter().flatten().all(|rate| rate.is_finite() && rate >= 0.0) {
                 let message = format!("{}: a price of {spec} is negative or not a number", path.display());
-                return Err(fail(message, "give US dollars for a million tokens"));
+                return Err(Error::new(ErrorKind::Invalid, message, "give US dollars for a million tokens"));
             }
         }
         Ok(config)
+    }
+}
+
+impl BaseUrls {
+    pub fn of(&self, backend: Backend) -> Option<String> {
+        self.clone().place(backend)?.take()
+    }
+
+    /// Gives the URL to the first of these models that has a server.
+    pub fn give<'a>(&mut self, specs: impl Iterator<Item = &'a String>, url: Option<String>) {
+        let mut backends = specs.filter_map(|spec| Some(spec.parse::<Spec>().ok()?.backend()));
+        let served = backends.find(|backend| *backend != Backend::Embedded);
+        if let Some(place) = served.and_then(|backend| self.place(backend)) {
+            *place = url.or(place.take());
+        }
+    }
+
+    fn place(&mut self, backend: Backend) -> Option<&mut Option<String>> {
+        match backend {
+            Backend::Embedded => None,
+            Backend::Ollama => Some(&mut self.ollama),
+            Backend::OpenAi => Some(&mut self.openai),
+            Backend::Anthropic => Some(&mut self.anthropic),
+        }
     }
 }
