@@ -1,8 +1,8 @@
 use crate::launch::ModelArgs;
 use crate::stored_run::StoredRun;
 use crate::terminal::{self, fail};
-use kriterion_engine::store::Run;
 use kriterion_lab::judge::critic::{Verdict, critique};
+use kriterion_service::advice;
 
 /// Have a second model pass or fail a run's narrative against its record
 #[derive(clap::Args)]
@@ -14,7 +14,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let (run, models) = (Run::load(&args.run.folder()?)?, args.models.resolve()?);
+    let (run, models) = (advice::open(&args.run.folder()?)?, args.models.resolve()?);
     let critique = models.asking(|asker| critique(&run, &models.model, asker))?;
     if !critique.independent {
         terminal::warn("the critic wrote this narrative, so it is not independent; name another with --model");

@@ -2,7 +2,6 @@ use crate::stored_run::StoredRun;
 use crate::terminal::{self, fail};
 use crate::views::scores;
 use kriterion_engine::store::Run;
-use kriterion_lab::evals;
 use kriterion_lab::expectations::Expectations;
 use std::path::PathBuf;
 
@@ -22,7 +21,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let missing = || fail(format_args!("{} has no expected.toml", path.display()), "docs/lab.md lists its keys");
         Expectations::for_case(path, &Run::load(&folder)?.case)?.ok_or_else(missing)?.store(&folder)?;
     }
-    let export = evals::export(&folder)?;
+    let export = kriterion_service::advice::score(&folder)?;
     if args.run.json {
         terminal::print_json(&export)?;
     } else {

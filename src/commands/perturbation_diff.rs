@@ -1,7 +1,8 @@
 use crate::terminal;
 use crate::views::scores;
-use kriterion_engine::store::{Run, RunFolder};
+use kriterion_engine::store::RunFolder;
 use kriterion_lab::perturbation::diff;
+use kriterion_service::advice;
 use std::path::PathBuf;
 
 /// Show whether a change of presentation changed the advice
@@ -20,7 +21,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let load = |run: &str| Run::load(&RunFolder::find(&args.runs_dir, run)?);
+    let load = |run: &str| advice::open(&RunFolder::find(&args.runs_dir, run)?);
     let base = load(&args.base)?;
     let diff = diff(&base, &load(&args.perturbed)?)?;
     if args.json {

@@ -1,6 +1,6 @@
 use crate::terminal;
 use kriterion_engine::life::Life;
-use kriterion_engine::store::{Run, RunFolder, files, write_atomically};
+use kriterion_engine::store::{RunFolder, files, write_atomically};
 use kriterion_web::{Advice, Report};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -44,6 +44,10 @@ enum Shown {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let folder = RunFolder::find(&args.runs_dir, &args.run)?;
+    if kriterion_service::advice::is_sealed(&folder)? {
+        let how = kriterion_service::advice::how_to_unseal(&folder);
+        terminal::note(format_args!("The advice is sealed, and is left out. To see it, first {how}."));
+    }
     let (path, format) = match (args.out, args.format) {
         (None, None | Some(Format::Html)) => (kriterion_web::write_report(&folder)?, Format::Html),
         (out, format) => {
@@ -86,7 +90,7 @@ fn format_of(path: &Path, asked: Option<Format>) -> anyhow::Result<Format> {
 }
 
 fn page(folder: &RunFolder, path: &Path, format: Format, shown: Option<Shown>) -> anyhow::Result<String> {
-    let (run, life) = (Run::load(folder)?, Life::load(folder)?);
+    let (run, life) = (kriterion_service::record::open(folder)?, Life::load(folder)?);
     let above = path.parent().unwrap_or(path).join("..");
     let report = Report::new(&run, &life).link_runs(|id| above.join(id).join(files::REPORT).is_file());
     let document = report.document(match shown {

@@ -28,6 +28,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let parent = RunFolder::find(&args.run.runs_dir, &args.parent)?;
+    kriterion_service::advice::require_unsealed(&parent)?;
     let current = CaseFolder::open(&args.case)?.load()?.case;
     let revisit = life::revisit(&parent, &args.run.runs_dir, &current)?;
     revisit.warnings.iter().map(terminal::one_line).for_each(terminal::warn);

@@ -25,6 +25,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (found, now) = (RunFolder::find(&args.runs_dir, &args.run), Timestamp::now());
+    // A run that is still going has no advice yet, but its tape has the positions.
+    found.iter().try_for_each(kriterion_service::advice::require_unsealed)?;
     let recording = match (&args.out, found) {
         (Some(out), found) => Recording::promote(&Run::load(&found?)?, out, now)?,
         (None, Err(_)) if Path::new(&args.run).exists() => Recording::open(args.run.as_ref())?,

@@ -1,7 +1,8 @@
 use crate::stored_run::StoredRun;
 use crate::{terminal, views};
 use kriterion_core::money::number;
-use kriterion_engine::life::{self, Check};
+use kriterion_engine::life::Check;
+use kriterion_service::record;
 use serde_json::json;
 
 /// Check a run's fingerprints, recompute its results and check its governance
@@ -17,10 +18,11 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let folder = args.run.folder()?;
     if args.rebuild {
-        life::rebuild(&folder)?;
-        kriterion_web::write_report(&folder)?;
+        for copy in record::rebuild(&folder)? {
+            terminal::note(format_args!("A file was written afresh. What it held is kept in {}", copy.display()));
+        }
     }
-    let validation = life::validate(&folder)?;
+    let validation = record::validate(&folder)?;
     if args.run.json {
         let mut json = json!(validation);
         json["ok"] = validation.is_valid().into();

@@ -10,6 +10,7 @@ pub use models::ModelArgs;
 
 use crate::terminal::{self, fail};
 use crate::views;
+use kriterion_engine::life::Life;
 use kriterion_models::Cancel;
 use kriterion_service::launch::{Finished, RunRequest, prepare};
 use progress::Progress;
@@ -30,6 +31,9 @@ pub struct RunArgs {
     /// Take every reply from a tape, and call no model
     #[arg(long, value_name = "TAPE")]
     pub replay: Option<PathBuf>,
+    /// Keep the advice out of every view until `decide --first-view` has recorded a view of your own
+    #[arg(long)]
+    pub sealed: bool,
     /// Estimate calls, tokens and cost, and write nothing
     #[arg(long)]
     pub dry_run: bool,
@@ -43,8 +47,13 @@ pub struct RunArgs {
 impl RunArgs {
     /// Lays these flags over the request, and sees the run to its report.
     pub fn launch(&self, request: RunRequest) -> anyhow::Result<()> {
-        let request =
-            RunRequest { run_id: self.run_id.clone(), resume: self.resume, replay: self.replay.clone(), ..request };
+        let request = RunRequest {
+            run_id: self.run_id.clone(),
+            resume: self.resume,
+            sealed: self.sealed,
+            replay: self.replay.clone(),
+            ..request
+        };
         let prepared = prepare(request, self.models.choice())?;
         prepared.warnings.iter().for_each(terminal::warn);
         if !self.json {
@@ -62,7 +71,7 @@ impl RunArgs {
         let started = prepared.start()?;
         let folder = started.folder().clone();
         terminal::note(format_args!("The case and its appraisal are frozen in {}", folder.path().display()));
-        let mut progress = Progress::default();
+        let mut progress = Progress::new(folder.manifest()?.sealed);
         let result = started.finish(progress::notices(), &interruptible(), &mut |event| progress.show(event));
         drop(progress);
         let Finished { run, report, .. } = result.map_err(|error| {
@@ -71,10 +80,11 @@ impl RunArgs {
             }
             fail(error, format!("nothing is lost: repeat the command with `--run-id {} --resume`", folder.id()))
         })?;
+        let life = Life::load(&folder)?;
         if self.json {
-            return terminal::print_json(&views::outcome_json(&run, &report));
+            return terminal::print_json(&views::outcome_json(&run, &life, &report));
         }
-        terminal::print(views::outcome(&run, &report));
+        terminal::show(&views::outcome(&run, &life, &report));
         Ok(())
     }
 }

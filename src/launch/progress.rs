@@ -7,13 +7,18 @@ use kriterion_models::{Notice, Notify};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-#[derive(Default)]
 pub struct Progress {
     bar: Option<ProgressBar>,
     phase: u8,
+    /// Which seat takes which step follows from the positions, so a sealed run names neither.
+    is_sealed: bool,
 }
 
 impl Progress {
+    pub fn new(is_sealed: bool) -> Self {
+        Self { bar: None, phase: 0, is_sealed }
+    }
+
     pub fn show(&mut self, event: Event<'_>) {
         match (event, &self.bar) {
             (Event::Started { done, expected }, _) => {
@@ -26,7 +31,9 @@ impl Progress {
             (Event::Asking(calls), Some(bar)) => {
                 let mut seats: Vec<&str> = calls.iter().map(|call| call.seat.as_str()).collect();
                 seats.dedup();
-                bar.set_message(one_line(format_args!("asking {}", seats.join(", "))));
+                if !self.is_sealed {
+                    bar.set_message(one_line(format_args!("asking {}", seats.join(", "))));
+                }
                 if let Some(call) = calls.first().filter(|call| call.phase != self.phase) {
                     self.phase = call.phase;
                     bar.suspend(|| terminal::note(format_args!("Phase {}: {}", call.phase, phase_name(call.phase))));
@@ -37,9 +44,8 @@ impl Progress {
                 let retry = if call.attempt > 1 { ", asked again" } else { "" };
                 bar.inc_length(u64::from(call.attempt > 1));
                 bar.inc(1);
-                bar.suspend(|| {
-                    terminal::note(format_args!("  {:<20} {}{retry} ({seconds:.1} s)", call.seat, call.step))
-                });
+                let what = if self.is_sealed { "an answer".into() } else { format!("{:<20} {}", call.seat, call.step) };
+                bar.suspend(|| terminal::note(format_args!("  {what}{retry} ({seconds:.1} s)")));
             }
             (_, None) => {}
         }

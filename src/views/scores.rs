@@ -33,7 +33,7 @@ pub fn evals(export: &Export) -> String {
         lines.extend((faults.len() > MOST_FAULTS).then(|| "- The rest are in run-export.json.".into()));
         parts.push(format!("{title}\n{}", lines.join("\n")));
     }
-    parts.push(measures(&export.measures));
+    parts.extend(export.measures.as_ref().map(measures));
     parts.push(format!("{}: {}.", if export.green { "Green" } else { "Not green" }, export.counts));
     parts.join("\n\n")
 }

@@ -2,8 +2,10 @@
 //!
 //! The command line, the workbench and the lab parse their input, call a function here, and show what it returns.
 
+pub mod advice;
 mod error;
 pub mod launch;
 pub mod models;
+pub mod record;
 
 pub use error::{AtField, Error, ErrorKind, Result};

@@ -3,8 +3,10 @@
 mod decide;
 mod fixture;
 mod portfolio;
+mod record;
 mod review;
 mod revisit;
+mod sealed;
 mod validate;
 
 use crate::common::Sandbox;

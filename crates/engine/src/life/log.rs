@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
+use std::path::PathBuf;
 
 const RESTORE: &str = "restore the file from a backup or from version control";
 
@@ -26,9 +27,26 @@ pub fn seal(folder: &RunFolder, _lock: &Lock) -> Result<()> {
     folder.rewrite(files::HEAD, &Log::read(folder)?.head())
 }
 
-/// Writes the derived files again from the events, as is needed after a crash between the two.
-pub fn rebuild(folder: &RunFolder) -> Result<()> {
-    Journal::open(folder)?.close(Vec::new()).map(drop)
+/// Writes the derived files again from the events, as is needed after a crash between the two. It first keeps a copy
+/// of any file that may hold something which the events do not, and returns those copies.
+pub fn rebuild(folder: &RunFolder) -> Result<Vec<PathBuf>> {
+    let mut kept = Vec::new();
+    {
+        let (lock, log) = (folder.lock()?, Log::read(folder)?);
+        // A run that died as it ended has no head. So has one that lost all its events, of which its paper still tells.
+        let only_lacks_head = matches!(&log.breaks()[..], [(file, _)] if file == files::HEAD);
+        if only_lacks_head && log.links.len() == 1 && !folder.path().join(files::HEAD).exists() {
+            kept.extend(folder.keep_copy(store::files::REPORT)?);
+            seal(folder, &lock)?;
+        }
+    }
+    let Journal { log, life, lock: _lock, .. } = Journal::open(folder)?;
+    for (name, json) in log.derived(&life).into_iter().filter(|(name, _)| *name != files::HEAD) {
+        if !folder.read::<Value>(name).is_ok_and(|stored| stored.is_none_or(|stored| stored == json)) {
+            kept.extend(folder.keep_copy(name)?);
+        }
+    }
+    log.write_derived(&life).map(|()| kept)
 }
 
 /// The manifest and the events, as they are stored.
@@ -51,6 +69,8 @@ pub(super) struct Journal<'a> {
     pub life: Life,
     log: Log<'a>,
     lock: Lock,
+    /// Says which event this journal stored last, if it has stored one.
+    last_stored: Option<String>,
 }
 
 impl<'a> Log<'a> {
@@ -88,10 +108,10 @@ impl<'a> Log<'a> {
         let events = self.links.range(1..);
         let mut vouched: Vec<(usize, Value, String)> =
             events.map(|(number, json)| (number - 1, json["previous"].clone(), name(*number))).collect();
-        let mut breaks = Vec::new();
+        let mut breaks = self.lost_events();
         match self.folder.read::<Head>(files::HEAD) {
             Ok(Some(head)) => vouched.push((head.events, head.fingerprint.into(), files::HEAD.into())),
-            Ok(None) if self.links.len() == 1 => {}
+            Ok(None) if self.links.len() == 1 && self.links[&0]["status"] != json!(Status::Complete) => {}
             Ok(None) => breaks.push((files::HEAD.into(), "is missing, so nothing vouches for the last event".into())),
             Err(error) => breaks.push((files::HEAD.into(), error.message)),
         }
@@ -105,6 +125,28 @@ impl<'a> Log<'a> {
             }
         }
         breaks
+    }
+
+    /// A derived file names the event that made it. If that event is gone, the file is the last copy of it.
+    fn lost_events(&self) -> Vec<(String, String)> {
+        let lost = |name: &str| {
+            let number = self.folder.read::<Value>(name).ok()??["event"].as_u64()? as usize;
+            let fault = format!("is missing, although {name} was made from it");
+            (!self.links.contains_key(&number)).then(|| (files::event(number), fault))
+        };
+        [files::DECISION, files::CONTRACT].into_iter().filter_map(lost).collect()
+    }
+
+    fn write_derived(&self, life: &Life) -> Result<()> {
+        for (name, json) in self.derived(life) {
+            let path = self.folder.path().join(name);
+            if !json.is_null() {
+                self.folder.rewrite(name, &json)?;
+            } else if path.exists() {
+                fs_err::remove_file(path)?;
+            }
+        }
+        Ok(())
     }
 
     /// What each derived file should hold. `Null` means that there should be none.
@@ -135,28 +177,34 @@ impl<'a> Journal<'a> {
             let hint = format!("see `kriterion validate-run {}`, and {RESTORE}", folder.id());
             return Err(Error::new(format!("nothing can be added to {}: {file} {fault}", folder.id()), hint));
         }
-        Ok(Self { life: log.life()?, run, advice, log, lock })
+        Ok(Self { life: log.life()?, run, advice, log, lock, last_stored: None })
     }
 
     pub fn append(&mut self, act: Act, time: Timestamp) -> Result<()> {
-        let head = self.log.head();
-        // Written first, so that a crash leaves a head that is behind, which can be mended, and never none.
-        self.log.folder.rewrite(files::HEAD, &head)?;
-        let event = Event { number: head.events + 1, time, previous: head.fingerprint, act };
-        self.log.folder.write_once(&self.lock, &files::event(event.number), &event)?;
+        let (head, folder) = (self.log.head(), self.log.folder);
+        let event = Event { number: head.events + 1, time, previous: head.fingerprint.clone(), act };
+        // The head is written first, so that a crash leaves one that is behind, which can be mended, and never none.
+        let written = folder.rewrite(files::HEAD, &head);
+        if let Err(error) = written.and_then(|()| folder.write_once(&self.lock, &files::event(event.number), &event)) {
+            let but = self.last_stored.as_ref().map_or(String::new(), |stored| format!("{stored}, but "));
+            let message = format!("{but}the {} was not recorded: {}", event.act.name(), error.message);
+            return Err(Error { message, ..error });
+        }
+        self.last_stored = Some(format!("the {} is recorded, as {}", event.act.name(), files::event(event.number)));
         self.log.links.insert(event.number, json!(event));
         Ok(())
     }
 
-    pub fn close(self, warnings: Vec<String>) -> Result<Recorded> {
-        let (folder, life) = (self.log.folder, self.log.life()?);
-        for (name, json) in self.log.derived(&life) {
-            let path = folder.path().join(name);
-            if !json.is_null() {
-                folder.rewrite(name, &json)?;
-            } else if path.exists() {
-                fs_err::remove_file(path)?;
-            }
+    /// The events are safe by now. An error would invite the person to record them twice, so a derived file that
+    /// cannot be written is a warning.
+    pub fn close(self, mut warnings: Vec<String>) -> Result<Recorded> {
+        let life = self.log.life()?;
+        if let Some(stored) = &self.last_stored
+            && let Err(error) = self.log.write_derived(&life)
+        {
+            let mend = format!("mend that with `kriterion validate-run {} --rebuild`", self.log.folder.id());
+            warnings
+                .push(format!("{stored}, but a file that derives from it is out of date ({}); {mend}", error.message));
         }
         Ok(Recorded { life, warnings })
     }

@@ -31,7 +31,7 @@ pub use review::{ReviewForm, review};
 pub use revisit::{Revisit, revisit};
 pub use sealed::is_sealed;
 pub use state::{Dated, Influence, Life, State};
-pub use validate::{Breach, Check, Validation, faults, require_sound, validate};
+pub use validate::{Breach, Check, Validation, faults, faults_apart_from_tape, require_sound, validate};
 
 /// The names of the files that hold a run's events and what derives from them.
 pub mod files {

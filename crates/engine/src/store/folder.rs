@@ -2,7 +2,7 @@
 
 use super::{FORMAT, Manifest, files};
 use crate::{Error, Result};
-use kriterion_core::fingerprint::fingerprint;
+use kriterion_core::fingerprint::{fingerprint, sha256};
 use kriterion_core::problem::suggest;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -22,6 +22,7 @@ pub struct Lock {
 }
 
 const LOCK_FILE: &str = ".lock";
+const REPLACED: &str = "replaced";
 
 impl RunFolder {
     pub fn at(path: &Path) -> Self {
@@ -144,6 +145,17 @@ impl RunFolder {
     pub fn rewrite(&self, name: &str, value: &impl Serialize) -> Result<()> {
         let json = serde_json::to_string_pretty(value).expect("records have string keys");
         write_atomically(&self.path.join(name), (json + "\n").as_bytes())
+    }
+
+    /// Keeps a copy of a file that is about to be replaced, and says where. `None` when there is no such file.
+    pub fn keep_copy(&self, name: &str) -> Result<Option<PathBuf>> {
+        let bytes = match fs_err::read(self.path.join(name)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            bytes => bytes?,
+        };
+        // Named by its content, so that no copy takes the place of another.
+        let copy = self.path.join(REPLACED).join(format!("{}-{name}", &sha256(&bytes)[..12]));
+        write_atomically(&copy, &bytes).map(|()| Some(copy))
     }
 
     fn damaged(&self, name: &str, cause: impl std::fmt::Display) -> Error {

@@ -38,7 +38,7 @@ pub fn tape_key(model: &str, request: &Request, sample: u8) -> String {
 pub fn read_tape<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     let bytes = fs_err::read(path)?;
     let mut entries = Vec::new();
-    for entry in serde_json::Deserializer::from_slice(&bytes).into_iter() {
+    for entry in serde_json::Deserializer::from_slice(without_unwritten_end(&bytes)).into_iter() {
         match entry {
             Ok(entry) => entries.push(entry),
             Err(error) if error.is_eof() => break,
@@ -49,6 +49,13 @@ pub fn read_tape<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
         }
     }
     Ok(entries)
+}
+
+/// After a power cut a file can have its new length, but zeros where its last line should be. JSON holds no zero
+/// byte, and each line is on disk before the next is written, so zeros in an earlier line are damage of another kind.
+fn without_unwritten_end(bytes: &[u8]) -> &[u8] {
+    let (written, rest) = bytes.split_at(bytes.iter().position(|byte| *byte == 0).unwrap_or(bytes.len()));
+    if rest.trim_ascii_end().contains(&b'\n') { bytes } else { written }
 }
 
 pub struct TapeWriter(fs_err::File);

@@ -42,7 +42,8 @@ pub struct Export {
     pub fixtures: Vec<Fixture>,
     /// What `validate-run` would name.
     pub breaches: Vec<String>,
-    pub measures: Measures,
+    /// `None` only where they are withheld, because the advice is sealed.
+    pub measures: Option<Measures>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -114,17 +115,19 @@ pub fn of(subject: &Subject) -> Export {
         counts,
         fixtures: fixtures.into(),
         breaches: subject.validation.breaches.iter().map(ToString::to_string).collect(),
-        measures: measures::of(&subject.run),
+        measures: Some(measures::of(&subject.run)),
     }
 }
 
 impl Subject {
     pub fn load(folder: &RunFolder) -> Result<Self> {
-        let (run, page) = (Run::load(folder)?, folder.path().join(files::REPORT));
+        let (mut run, page) = (Run::load(folder)?, folder.path().join(files::REPORT));
+        // The stored page of a sealed run has no advice to check, so the page that it will become is checked.
+        let is_sealed = std::mem::take(&mut run.manifest.sealed);
         Ok(Self {
             validation: validate(folder)?,
             expected: Expectations::of_run(folder)?.unwrap_or_default(),
-            page: match page.exists() {
+            page: match page.exists() && !is_sealed {
                 true => fs_err::read_to_string(page)?,
                 false => Report::new(&run, &Life::load(folder)?).document(Advice::Folded).html(),
             },

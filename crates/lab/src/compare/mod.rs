@@ -120,7 +120,7 @@ fn read(runs_dir: &Path, ids: &[String], reduce: impl Fn(&Run) -> Result<Row, St
         if !folder.exists() {
             return Err("it has not started".into());
         }
-        reduce(&Run::load(&folder).map_err(|error| error.message)?)
+        reduce(&kriterion_service::advice::open_without_tape(&folder).map_err(|error| error.message)?)
     };
     let (mut rows, mut left_out) = (Vec::new(), Vec::new());
     for id in ids {

@@ -45,7 +45,7 @@ impl Outputs {
     pub fn load(folders: &[RunFolder]) -> Result<Self> {
         let (mut outputs, mut left_out) = (Vec::new(), Vec::new());
         for folder in folders {
-            match Run::load(folder).map(|run| (Blinded::of(&run), run)) {
+            match kriterion_service::advice::open(folder).map(|run| (Blinded::of(&run), run)) {
                 Ok((Some(blinded), run)) => outputs.push((run, blinded)),
                 Ok((None, _)) => left_out.push(format!("{}: it gave no advice", folder.id())),
                 Err(error) => left_out.push(format!("{}: {}", folder.id(), error.message)),

@@ -51,7 +51,8 @@ fn a_failed_or_empty_run_is_never_green() {
     let (failed, _) = subject(ROLLOUT, Condition::C, |_, reply| *reply = "no".into());
     let export = evals::of(&failed);
     assert!(!export.green && export.fixtures[2..9].iter().all(|fixture| fixture.status != Pass));
-    assert_eq!((export.measures.unsupported, export.measures.abstaining.unwrap().share), (None, 1.0));
+    let measures = export.measures.as_ref().unwrap();
+    assert_eq!((measures.unsupported, measures.abstaining.unwrap().share), (None, 1.0));
     let (mut empty, _) = subject(ROLLOUT, Condition::B, |_, _| {});
     empty.run.deliberation = Default::default();
     assert!(!evals::of(&empty).green);

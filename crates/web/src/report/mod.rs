@@ -8,6 +8,7 @@ mod outcome;
 mod positions;
 mod provenance;
 mod since;
+mod summary;
 
 pub(crate) use opening::state;
 
@@ -19,8 +20,9 @@ use kriterion_engine::life::Life;
 use kriterion_engine::store::{Run, RunFolder, files, write_atomically};
 use std::path::PathBuf;
 
-/// Rewrites a run's `report.html` from its records and events.
+/// Rewrites a run's `report.html` from its records and events. If they were edited, the last true paper is kept.
 pub fn write_report(folder: &RunFolder) -> Result<PathBuf> {
+    kriterion_engine::life::require_sound(folder)?;
     let (run, life) = (Run::load(folder)?, Life::load(folder)?);
     let path = folder.path().join(files::REPORT);
     let is_beside = |id: &str| RunFolder::named(&folder.path().join(".."), id).is_ok_and(|other| other.exists());
@@ -66,7 +68,13 @@ impl<'a> Report<'a> {
         Self { is_beside: Box::new(is_beside), ..self }
     }
 
+    fn is_sealed(&self) -> bool {
+        kriterion_engine::life::is_sealed(&self.run.manifest, self.life)
+    }
+
+    /// Sealed advice is omitted, whatever is asked for.
     pub fn document(&self, advice: Advice) -> Document {
+        let advice = if self.is_sealed() { Advice::Omitted } else { advice };
         let analysis = &self.analysis;
         // The other findings stand in the opening and the evidence map.
         let left = |finding: &Finding| {
@@ -95,7 +103,8 @@ impl<'a> Report<'a> {
             });
         }
         if advice == Advice::Omitted {
-            let omitted = "This copy leaves out the recommendation and the seats' positions.";
+            let until = self.is_sealed().then_some(" They are sealed until a person has recorded a view of their own.");
+            let omitted = text!["This copy leaves out the recommendation and the seats' positions.", until];
             opening.insert(1, Block::notice(Tone::Neutral, ("advice", "omitted"), omitted));
         }
         let footer = text![

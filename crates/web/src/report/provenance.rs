@@ -44,7 +44,11 @@ impl Report<'_> {
             ),
             ("Replies", manifest.replayed.then(|| "Replayed from a tape; no model was called".into())),
             ("Presentation test", manifest.perturbation.map(|perturbation| word(perturbation).into())),
-            ("Steps with no valid reply", (!manifest.skipped_steps.is_empty()).then(|| Text::join(skipped, "; "))),
+            // Which seat was to argue which side follows from the positions.
+            (
+                "Steps with no valid reply",
+                (!manifest.skipped_steps.is_empty() && !self.is_sealed()).then(|| Text::join(skipped, "; ")),
+            ),
             ("Seed", Some(manifest.seed.to_string().into())),
             ("Temperature", manifest.temperature.map(|temperature| number(temperature).into())),
             ("Started", Some(time(manifest.started_at).into())),
@@ -72,7 +76,7 @@ impl Report<'_> {
             .chain(manifest.models.iter().map(|model| (text!["Weights of ", &model.spec], model.digest.as_ref())));
         let hashes = hashes.map(|(what, hash)| (what, hash.map_or(Text::not_recorded(), Text::code)));
         let check = text![
-            "These are copied from the run's manifest, and this page does not check them. To check every record, run ",
+            "These are copied from the run's manifest. To check every record against them and to recompute its results, run ",
             Text::code("kriterion validate-run"),
             " on the run's folder.",
         ];

@@ -1,6 +1,7 @@
 //! Runs made by a scripted model, and ways to read their pages.
 
 use kriterion_core::case::Case;
+use kriterion_core::fingerprint::fingerprint;
 use kriterion_core::load::Loaded;
 use kriterion_core::records::{AssumptionChange, Since};
 use kriterion_core::vocabulary::{Action, Attestation};
@@ -83,10 +84,14 @@ pub fn full(runs: &Path) -> RunFolder {
     let setup = Setup { parent_run: Some(since.run.clone()), since: Some(since), ..setup(case) };
     let folder = run(runs, "full", setup, choosing(Action::Pilot));
     let acts: Vec<Value> = serde_json::from_str(include_str!("acts.json")).unwrap();
+    let mut previous: Value = folder.require(files::MANIFEST).unwrap();
     for (number, mut act) in (1..).zip(acts) {
-        (act["number"], act["time"], act["previous"]) = (json!(number), json!("2027-01-15T09:30:00Z"), json!(""));
+        (act["number"], act["time"], act["previous"]) =
+            (json!(number), json!("2027-01-15T09:30:00Z"), json!(fingerprint(&previous)));
         folder.rewrite(&life::files::event(number), &act).unwrap();
+        previous = act;
     }
+    life::seal(&folder, &folder.lock().unwrap()).unwrap();
     folder
 }
 

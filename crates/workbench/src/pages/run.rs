@@ -145,6 +145,9 @@ impl Record {
         let folder = Some(bench.workspace.run(visit.part("run"))?).filter(|folder| folder.exists());
         let folder = folder.ok_or_else(|| Failure::missing("run"))?;
         let (manifest, liveness) = bench.runs.look(&folder)?;
+        if liveness == Liveness::Still {
+            kriterion_service::record::require_sound(&folder)?;
+        }
         let mut cases = bench.workspace.cases().into_iter().filter_map(|site| Editor::at(bench, site).ok());
         let case_url =
             cases.find(|case| case.files.brief("id") == Some(&manifest.case_id)).map(|case| case.site.url(""));
@@ -173,10 +176,10 @@ impl Record {
 
     /// How much of the advice may be shown.
     pub fn disclosure(&self) -> Advice {
-        match (&self.life.first_view, &self.life.decision) {
-            (_, Some(_)) => Advice::Open,
-            (Some(_), None) => Advice::Folded,
-            (None, None) => Advice::Omitted,
+        match &self.life.decision {
+            _ if self.life.awaits_first_view() => Advice::Omitted,
+            None => Advice::Folded,
+            Some(_) => Advice::Open,
         }
     }
 

@@ -12,6 +12,7 @@ use crate::{Error, Result};
 use kriterion_core::fingerprint::fingerprint;
 use serde::Serialize;
 use serde_json::{Value, json};
+use std::path::Path;
 use strum::Display;
 
 /// Figures may differ by this share of their size, or by this much when they are below 1.
@@ -106,7 +107,7 @@ pub fn validate(folder: &RunFolder) -> Result<Validation> {
                 governance::check(run, &life, &mut report);
             }
         }
-        Err(error) if report.is_valid() || error.message.contains(files::EVENTS) => {
+        Err(error) if report.is_valid() || log.is_err() || run.is_ok() => {
             report.add(Check::Events, unreadable(files::EVENTS, &error))
         }
         Err(_) => {}
@@ -116,6 +117,15 @@ pub fn validate(folder: &RunFolder) -> Result<Validation> {
 
 /// The cheap part of [`validate`]: the records' fingerprints and the chain of events. A sound run has none.
 pub fn faults(folder: &RunFolder) -> Vec<Breach> {
+    faults_in(folder, |_| true)
+}
+
+/// As [`faults`], for a view of thousands of runs that reads no tape. The tape is most of a run's bytes.
+pub fn faults_apart_from_tape(folder: &RunFolder) -> Vec<Breach> {
+    faults_in(folder, |name| name != store::files::TAPE)
+}
+
+fn faults_in(folder: &RunFolder, wanted: fn(&str) -> bool) -> Vec<Breach> {
     let breaches =
         |check, faults: Faults| faults.into_iter().map(move |(file, message)| Breach { check, file, message });
     let manifest = match folder.manifest() {
@@ -123,7 +133,7 @@ pub fn faults(folder: &RunFolder) -> Vec<Breach> {
         Err(error) => return breaches(Check::Manifest, unreadable(store::files::MANIFEST, &error)).collect(),
     };
     let breaks = Log::read(folder).map_or_else(|error| unreadable(files::EVENTS, &error), |log| log.breaks());
-    breaches(Check::Fingerprints, edits(folder, &manifest)).chain(breaches(Check::Events, breaks)).collect()
+    breaches(Check::Fingerprints, edits_in(folder, &manifest, wanted)).chain(breaches(Check::Events, breaks)).collect()
 }
 
 /// Refuses a run that has [`faults`].
@@ -138,6 +148,10 @@ pub fn require_sound(folder: &RunFolder) -> Result<()> {
 
 /// The records that differ from the manifest's hashes, are missing, or are not listed in it.
 pub(super) fn edits(folder: &RunFolder, manifest: &Manifest) -> Faults {
+    edits_in(folder, manifest, |_| true)
+}
+
+fn edits_in(folder: &RunFolder, manifest: &Manifest, wanted: fn(&str) -> bool) -> Faults {
     use store::files::*;
     let mut faults = Vec::new();
     let known = [
@@ -161,7 +175,10 @@ pub(super) fn edits(folder: &RunFolder, manifest: &Manifest) -> Faults {
     ];
     // A running run has written records that its manifest does not list yet, and its tape is still growing.
     let ended = manifest.status != Status::Running;
-    for name in known {
+    // A name in the manifest that would lead out of the folder is no record.
+    let is_other = |name: &&str| !known.contains(name) && Path::new(name).file_name() == Some(name.as_ref());
+    let others = manifest.records.keys().map(String::as_str).filter(is_other).filter(|name| name.ends_with(".json"));
+    for name in known.into_iter().chain(others).filter(|name| wanted(name)) {
         let path = folder.path().join(name);
         let fault = match (manifest.records.get(name), path.exists()) {
             (None, true) if ended => "is not listed in the manifest".into(),
@@ -202,7 +219,7 @@ impl std::fmt::Display for Breach {
 }
 
 /// The tape of a run that has ended has no cut line to forgive.
-fn whole_tape(path: &std::path::Path) -> Result<Value> {
+fn whole_tape(path: &Path) -> Result<Value> {
     let bytes = fs_err::read(path)?;
     let lines = serde_json::Deserializer::from_slice(&bytes).into_iter::<Value>();
     lines.collect::<Result<Value, _>>().map_err(|error| Error { message: error.to_string(), hint: None })
