@@ -1,10 +1,5 @@
 //! Money and other quantities, written as people write them.
 
-use regex::Regex;
-use std::sync::LazyLock;
-
-pub(crate) const SYMBOLS: [char; 5] = ['£', '$', '€', '¥', '₹'];
-
 /// Writes amounts in one currency.
 #[derive(Clone, Copy, Debug)]
 pub struct Currency<'a>(pub &'a str);
@@ -45,6 +40,7 @@ impl Currency<'_> {
     pub fn quantity(self, value: f64, unit: Option<&str>) -> String {
         match unit.map(str::trim) {
             Some("share" | "fraction") => percent(value),
+            Some(unit) if let Some(rest) = share_words(unit) => format!("{} {rest}", percent(value)),
             Some("%") => format!("{}%", number(significant(value, 4))),
             Some(unit) if self.is_money(unit) => Currency(unit).full(value),
             Some(unit) if value == 1.0 && !unit.contains(' ') && !unit.ends_with("ss") => {
@@ -63,7 +59,8 @@ impl Currency<'_> {
     /// `5% to 30%`, `0 to 4 quarters`.
     pub fn range(self, [low, high]: [f64; 2], unit: Option<&str>) -> String {
         let is_symbol = |unit: &&str| matches!(*unit, "share" | "fraction" | "%") || self.is_money(unit);
-        format!("{} to {}", self.quantity(low, unit.filter(is_symbol)), self.quantity(high, unit))
+        let short = if unit.and_then(share_words).is_some() { Some("share") } else { unit.filter(is_symbol) };
+        format!("{} to {}", self.quantity(low, short), self.quantity(high, unit))
     }
 
     pub(crate) fn is_money(self, unit: &str) -> bool {
@@ -76,33 +73,9 @@ impl Currency<'_> {
     }
 }
 
-/// Reads a number as people type it: `1,200`, `£1.2m`, `(500)`, `7.5%`. A comma only ever groups thousands.
-pub fn parse_quantity(text: &str) -> Result<f64, String> {
-    static QUANTITY: LazyLock<Regex> = LazyLock::new(|| {
-        let digits = r"(?:[1-9]\d{0,2}(?:[, ]\d{3})+|\d[\d_]*)(?:\.\d*)?|\.\d+";
-        Regex::new(&format!(r"^([-+]?)[£$€¥₹]? ?(-?)({digits})(e[-+]?\d+)? ?(k|mn?|bn?|%)?$")).expect("a valid pattern")
-    });
-    let typed = text.trim().to_lowercase().replace('−', "-");
-    let bracketed = typed.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-    let read = || {
-        let parts = QUANTITY.captures(bracketed.unwrap_or(&typed))?;
-        let minuses = [bracketed.is_some(), &parts[1] == "-", &parts[2] == "-"].into_iter().filter(|is| *is).count();
-        let shift = match parts.get(5).map(|suffix| suffix.as_str()) {
-            None => 0,
-            Some("%") => -2,
-            Some("k") => 3,
-            Some("m" | "mn") => 6,
-            Some(_) => 9,
-        };
-        let power: i16 = parts.get(4).map_or(Some(0), |power| power.as_str()[1..].parse().ok())?;
-        // Shifting the exponent, not multiplying, makes 9.5% exactly the 0.095 of a file.
-        let size: f64 =
-            format!("{}e{}", parts[3].replace([',', ' ', '_'], ""), i32::from(power) + shift).parse().ok()?;
-        (size.is_finite() && minuses < 2).then_some(if minuses == 1 { -size } else { size })
-    };
-    read().ok_or_else(|| {
-        format!("`{text}` is not a number; write 0.075, 7.5%, 1,200 or £1.2m, with a point for decimals")
-    })
+/// `of invoices`, in the unit `share (of invoices)`.
+pub(crate) fn share_words(unit: &str) -> Option<&str> {
+    unit.strip_prefix("share (")?.strip_suffix(')')
 }
 
 /// A fraction as a percentage: `9.886%`.
@@ -163,17 +136,6 @@ mod tests {
     }
 
     #[test]
-    fn typed_numbers_are_read_or_refused() {
-        let typed = [("9.5%", 0.095), ("-£1.2M", -1.2e6), ("(500)", -500.0), ("1,200.5", 1200.5), ("$40 k", 4e4)];
-        for (text, value) in typed.into_iter().chain([("1_000", 1e3), ("2e3", 2e3), (".5", 0.5), ("1.5bn", 1.5e9)]) {
-            assert_eq!(parse_quantity(text), Ok(value));
-        }
-        for text in ["", "1,5", "0,125", "1.200,50", "nan", "inf", "1e999", "(-5)", "5 apples"] {
-            assert!(parse_quantity(text).is_err(), "{text}");
-        }
-    }
-
-    #[test]
     fn quantities_follow_their_unit() {
         let pounds = Currency("GBP");
         assert_eq!(pounds.quantity(0.098_863, Some("share")), "9.886%");
@@ -183,5 +145,6 @@ mod tests {
         assert_eq!(pounds.threshold(2_629_116.0, Some("USD")), "$2,629,000");
         assert_eq!(pounds.range([0.0, 4.0], Some("quarters")), "0 to 4 quarters");
         assert_eq!(pounds.range([0.5, 5.0], Some("%")), "0.5% to 5%");
+        assert_eq!(pounds.range([0.01, 0.03], Some("share (of invoices)")), "1% to 3% of invoices");
     }
 }

@@ -1,6 +1,7 @@
 //! A failure, with its remedy.
 
 use kriterion_core::problem::Problems;
+use kriterion_core::quantity::QuantityError;
 use kriterion_models::Fault;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -28,6 +29,12 @@ impl From<std::io::Error> for Error {
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
         Self { message: fault.message, hint: fault.hint }
+    }
+}
+
+impl From<QuantityError> for Error {
+    fn from(error: QuantityError) -> Self {
+        Self::new(error.to_string(), error.hint())
     }
 }
 

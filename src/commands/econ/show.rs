@@ -56,7 +56,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 fn read_settings(case: &Case, typed: &[String]) -> anyhow::Result<Vec<(String, f64)>> {
     let mut settings: Vec<(String, f64)> = Vec::new();
     for text in typed {
-        let (id, value) = case.read_setting(text).map_err(refuse_setting)?;
+        let (id, typed) = text.split_once('=').ok_or_else(|| refuse_setting(format!("`{text}` has no value")))?;
+        let (id, value) = case
+            .read_input(id.trim(), typed)
+            .map_err(|error| terminal::fail(format_args!("--set {id}: {error}"), error.hint()))?;
         if let Some(assumption) = case.assumption(&id).filter(|each| !(each.range[0]..=each.range[1]).contains(&value))
         {
             let [value, low, high] = [value, assumption.range[0], assumption.range[1]]

@@ -1,23 +1,20 @@
 //! A copy of a case with some inputs changed.
 
 use super::{Case, Definition, Rate, Term};
-use crate::money::{Currency, SYMBOLS, parse_quantity};
 use crate::problem::suggest;
+use crate::quantity::{self, QuantityError};
 
 impl Case {
-    /// Reads `ID=VALUE` as people type it, and gives the input's full id and its new value.
-    pub fn read_setting(&self, text: &str) -> Result<(String, f64), String> {
-        let (id, typed) = text.split_once('=').ok_or_else(|| format!("`{text}` has no value; write ID=VALUE"))?;
-        let (id, typed) = (id.trim(), typed.trim());
+    /// Reads a typed value for an input that `what_if` can set, and gives the input's full id with it.
+    pub fn read_input(&self, id: &str, typed: &str) -> Result<(String, f64), QuantityError> {
         let assumption = self.assumptions.iter().find(|each| each.answers_to(id));
-        let unit = assumption.and_then(|assumption| assumption.unit.as_deref());
-        let symbol = unit.filter(|unit| self.currency().is_money(unit)).map_or(self.currency(), Currency).symbol();
-        if let Some(other) = typed.chars().find(|c| SYMBOLS.contains(c) && !symbol.contains(*c)) {
-            return Err(format!("`{id}` is not kept in {other}; give it in its own unit"));
-        }
-        // An assumption that is kept in percentage points takes 7.5% as 7.5.
-        let typed = if unit == Some("%") { typed.trim_end_matches('%') } else { typed };
-        Ok((assumption.map_or(id, |assumption| &assumption.id).into(), parse_quantity(typed)?))
+        let value = match (assumption, id) {
+            (Some(assumption), _) => assumption.read_value(typed, self.currency()),
+            (None, "ask") => quantity::amount(typed, self.currency()),
+            (None, "discount_rate") => quantity::rate(typed),
+            (None, _) => quantity::figure(typed, self.currency()),
+        };
+        Ok((assumption.map_or(id, |assumption| &assumption.id).into(), value?))
     }
 
     /// Sets assumptions (by id or formula name), constants, `ask` or `discount_rate`.

@@ -4,8 +4,8 @@
 //! that the checks of meaning can run in the same pass.
 
 use super::hints::{describe, syntax_hint};
-use crate::money::{SYMBOLS, parse_quantity};
 use crate::problem::{MAX_PROBLEMS, Place, Problem, suggest};
+use crate::quantity;
 use crate::vocabulary::plain_word;
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::de::DeserializeOwned;
@@ -113,9 +113,7 @@ impl Reader {
             // And they put quotes on a number. A currency or a percentage could mean two things, so it is refused.
             Toml::String(text)
                 if form("number").or(form("integer")).is_some()
-                    && !text.contains('%')
-                    && !text.contains(SYMBOLS)
-                    && let Ok(number) = parse_quantity(text) =>
+                    && let Ok(number) = quantity::plain(text) =>
             {
                 self.conform(&Toml::Float(number), schema, place)
             }

@@ -3,7 +3,9 @@
 mod appraisal;
 mod cases;
 mod corrections;
+mod editor;
 mod examples;
 mod linked;
 mod loading;
 mod properties;
+mod quantities;
