@@ -26,6 +26,7 @@ mod site;
 mod suite;
 mod tape;
 mod traps;
+mod undo;
 mod upload;
 mod validate_run;
 mod worker;
@@ -55,6 +56,7 @@ commands! {
     Check => check,
     Ledger => ledger,
     Econ => econ,
+    Undo => undo,
     Run => run,
     Report => report,
     Site => site,

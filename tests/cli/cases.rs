@@ -1,5 +1,7 @@
 //! `new`, `check`, `schema` and `completions`.
 
+mod undo;
+
 use crate::common::{Outcome, Sandbox, source};
 use std::path::Path;
 
@@ -98,4 +100,18 @@ fn a_closed_pipe_is_no_failure() {
     drop(reader);
     let outcome = Outcome::of(sandbox.command("completions bash").stdout(writer));
     assert_eq!((outcome.code, &*outcome.stderr), (Some(0), ""));
+}
+
+#[test]
+fn a_file_that_is_passed_over_for_its_name_is_named() {
+    for name in ["Economics.toml", "economics.toml.txt", "economic.toml"] {
+        let sandbox = Sandbox::new();
+        sandbox.ok("new case");
+        fs_err::rename(sandbox.path("case/economics.toml"), sandbox.path("case").join(name)).unwrap();
+        // A disk that ignores letter case reads the first as it is.
+        if !sandbox.path("case/economics.toml").exists() {
+            let error = sandbox.fails("check case");
+            assert!(error.contains(name) && error.contains("name it economics.toml"), "{error}");
+        }
+    }
 }

@@ -26,7 +26,7 @@ fn a_bad_what_if_says_what_to_type() {
     let mistakes = [
         ("as-slips=2", "hint: did you mean `as-slip`?"),
         ("as-slip=1,5", "with a point for decimals"),
-        ("as-cloud-bill=£2m", "is not kept in £"),
+        ("as-cloud-bill=£2m", "is not in the unit “USD”"),
         ("as-slip", "hint: write ID=VALUE"),
         ("exchange_rate=0", "division by zero"),
     ];

@@ -1,15 +1,19 @@
-//! A case's files on disk: read as text, and changed only to something that loads.
+//! A case's files on disk: read as text, and changed in steps that can be undone.
 
+mod change;
 mod create;
 mod evidence;
 mod files;
 mod freeze;
+mod history;
+mod misnamed;
 mod swap;
 
+pub use change::Change;
 pub use create::blank;
-pub use evidence::with_evidence;
 pub use files::{decode_text, read_text};
 pub use freeze::freeze;
+pub use history::{FileChange, HISTORY, History, Step, UndoError};
 
 use kriterion_core::load::{CASE_FILE, ECONOMICS_FILE, INJECTION_FILE, Loaded, Sources, load};
 use kriterion_core::problem::Problems;
@@ -63,6 +67,7 @@ impl CaseFolder {
 
     /// The text of each file, with plain line feeds.
     pub fn sources(&self) -> Result<Sources, FolderError> {
+        misnamed::check(self.path())?;
         let optional = |name: &str| {
             let path = self.file(name);
             // A broken link is a file that cannot be read, not an absent one.
@@ -89,33 +94,22 @@ impl CaseFolder {
         load(sources).map_err(|problems| FolderError::Invalid(self.with_paths(problems)))
     }
 
-    /// Writes the files that differ, if the whole then loads. It removes none. To build on what is there, use `edit`.
-    pub fn save(&self, sources: &Sources) -> Result<Loaded, FolderError> {
-        self.edit(|current| {
-            let Sources { case, economics, injection, charters } = sources.clone();
-            current.case = case;
-            current.economics = economics.or(current.economics.take());
-            current.injection = injection.or(current.injection.take());
-            for (name, text) in charters {
-                current.charters.retain(|(other, _)| *other != name);
-                current.charters.push((name, text));
-            }
-            current.charters.sort();
-            Ok(())
-        })
+    /// As [`Self::edit_as`], for a change that has no better name than "an edit".
+    pub fn edit<E: From<FolderError>>(&self, edit: impl FnOnce(&mut Sources) -> Result<(), E>) -> Result<Loaded, E> {
+        self.edit_as(change::UNNAMED, edit)
     }
 
-    /// Reads, changes and saves under a lock, so that edits made at the same time all survive.
-    pub fn edit<E: From<FolderError>>(&self, change: impl FnOnce(&mut Sources) -> Result<(), E>) -> Result<Loaded, E> {
-        let _lock = files::lock(self.path()).map_err(FolderError::from)?;
-        let before = self.sources()?;
-        let mut after = before.clone();
-        change(&mut after)?;
-        let loaded = load(&after).map_err(|problems| FolderError::Refused(self.with_paths(problems)))?;
-        let unchanged = before.files();
-        let changed = after.files().into_iter().filter(|file| !unchanged.contains(file));
-        files::replace_all(changed.map(|(name, text)| (self.file(&name), text)))?;
-        Ok(loaded)
+    /// Changes the case, if it then loads. `description` names the step in its history: `the import of plan.xlsx`.
+    pub fn edit_as<E: From<FolderError>>(
+        &self,
+        description: &str,
+        edit: impl FnOnce(&mut Sources) -> Result<(), E>,
+    ) -> Result<Loaded, E> {
+        self.change(|change| {
+            change.describe(description);
+            edit(&mut change.sources)?;
+            Ok(load(&change.sources).map_err(|problems| FolderError::Refused(self.with_paths(problems)))?)
+        })
     }
 
     /// Turns the file names in problems into this folder's paths.

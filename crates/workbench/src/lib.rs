@@ -9,6 +9,7 @@ mod form;
 mod guard;
 mod jobs;
 mod models;
+mod once;
 mod page;
 mod pages;
 mod routes;
@@ -55,6 +56,7 @@ struct Bench {
     uploads: shelf::Shelf<visit::File>,
     /// Documents whose proposals await a person.
     readings: shelf::Shelf<pages::Reading>,
+    submissions: once::Submissions,
     /// What to say on the next showing of a page, by its address.
     news: Mutex<std::collections::HashMap<String, Vec<kriterion_web::document::Block>>>,
 }
@@ -73,6 +75,7 @@ impl Workbench {
             runs: Default::default(),
             uploads: Default::default(),
             readings: Default::default(),
+            submissions: Default::default(),
             news: Default::default(),
         };
         Ok(Self { guard: Guard::new(listener.local_addr()?.port()), listener, bench })

@@ -20,6 +20,8 @@ pub struct Page {
     /// The case or run that the page belongs to.
     owner: Option<Link>,
     tabs: Vec<Link>,
+    /// Leads to taking back the latest change to the case.
+    undo: Option<Link>,
     sections: Vec<Section>,
     /// Whether it goes on changing by itself.
     polls: bool,
@@ -58,6 +60,10 @@ impl Page {
 
     pub fn within(self, owner: Link, tabs: Vec<Link>) -> Self {
         Self { owner: Some(owner), tabs, ..self }
+    }
+
+    pub fn undoing(self, undo: Option<Link>) -> Self {
+        Self { undo, ..self }
     }
 
     pub fn polling(self) -> Self {
@@ -118,7 +124,8 @@ impl Page {
             templates.add_filter("printable", |text: &str| printable(text));
             templates
         });
-        let context = json!({ "page": self, "news": kriterion_web::html(news, 2).trim() });
+        let context =
+            json!({ "page": self, "news": kriterion_web::html(news, 2).trim(), "once": crate::random_name() });
         let page = TEMPLATES.get_template("page.html").and_then(|template| template.render(Serde(&context)));
         page.expect("the built-in templates fit the page")
     }

@@ -27,6 +27,7 @@ pub fn router(bench: Arc<Bench>, guard: Guard) -> Router {
         .route("/cases/{case}/workbook.xlsx", page(pages::case::workbook))
         .route("/cases/{case}/question", page(pages::entry::question))
         .route("/cases/{case}/discounting", page(pages::entry::discounting))
+        .route("/cases/{case}/undo", page(pages::undo::show))
         .route("/cases/{case}/text", page(pages::text::edit))
         .route("/cases/{case}/what-if", page(pages::what_if::explore))
         .route("/cases/{case}/import/evidence", upload(pages::import::evidence))
@@ -72,7 +73,10 @@ fn route(handler: Handler, limit: usize) -> MethodRouter<Arc<Bench>> {
 /// Pages read files and compute, so they run off the thread that takes requests.
 async fn answer(bench: Arc<Bench>, request: Request, handler: Handler, limit: usize) -> Result<Response, Failure> {
     let visit = Visit::read(request, limit).await?;
-    let work = move || handler(&bench, &visit).map(|reply| reply.respond(&bench, &visit)).into_response();
+    let work = move || {
+        let answer = bench.submissions.once(&visit, || handler(&bench, &visit));
+        answer.map(|reply| reply.respond(&bench, &visit)).into_response()
+    };
     tokio::task::spawn_blocking(work).await.map_err(|_| {
         Failure::new(StatusCode::INTERNAL_SERVER_ERROR, "this page failed", "the terminal has the details to report")
     })

@@ -7,6 +7,7 @@ use axum::body::Bytes;
 use axum::extract::{Multipart, RawPathParams, Request};
 use axum::http::{Method, StatusCode, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
+use kriterion_core::fingerprint::{fingerprint, sha256};
 use kriterion_engine::Error;
 use kriterion_engine::case_folder::FolderError;
 use kriterion_web::document::{Block, Tone};
@@ -85,6 +86,12 @@ impl Visit {
         }
         visit.fields.iter_mut().for_each(|(_, value)| *value = value.replace("\r\n", "\n"));
         Ok(visit)
+    }
+
+    /// Equal for two requests that send the same things to the same address.
+    pub fn fingerprint(&self) -> String {
+        let file = self.file.as_ref().map(|file| (&file.name, sha256(&file.bytes)));
+        fingerprint(&(&self.path, &self.fields, file))
     }
 
     /// A named part of the address.

@@ -6,7 +6,7 @@ use crate::page::segment;
 use crate::visit::Failure;
 use axum::http::StatusCode;
 use kriterion_core::load::{CASE_FILE, ECONOMICS_FILE, INJECTION_FILE};
-use kriterion_engine::case_folder::CaseFolder;
+use kriterion_engine::case_folder::{CaseFolder, HISTORY};
 use kriterion_engine::store::RunFolder;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -58,7 +58,7 @@ impl Workspace {
     }
 
     pub fn folder(&self, site: &Site) -> Result<CaseFolder, Failure> {
-        for part in [CASE_FILE, ECONOMICS_FILE, INJECTION_FILE, "charters"] {
+        for part in [CASE_FILE, ECONOMICS_FILE, INJECTION_FILE, "charters", HISTORY] {
             self.confine(&site.path.join(part), DEPTH)?;
         }
         Ok(CaseFolder::open(&site.path)?)

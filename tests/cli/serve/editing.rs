@@ -175,8 +175,12 @@ fn markup_in_any_field_stays_text() {
     // Every field at once, which most forms refuse and show again. Then each text, which is stored.
     let mark_up = |path: &str, texts: &[&str], others: &[(&str, &str)]| {
         let form = browser.get(path);
-        let names: Vec<String> =
-            form.fields().into_iter().map(|(name, _)| name).filter(|name| name != "version").collect();
+        let names: Vec<String> = form
+            .fields()
+            .into_iter()
+            .map(|(name, _)| name)
+            .filter(|name| !["version", "once"].contains(&&**name))
+            .collect();
         let changes: Vec<(&str, &str)> =
             texts.iter().map(|name| (*name, MARKUP)).chain(others.iter().copied()).collect();
         if names.len() > texts.len() || !others.is_empty() {

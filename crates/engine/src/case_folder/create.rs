@@ -34,7 +34,11 @@ impl CaseFolder {
                 "choose another folder",
             ));
         }
-        files::replace_all(sources.files().iter().chain(others).map(|(name, text)| (case.file(name), *text)))?;
+        let mut contents = Vec::new();
+        for (name, text) in sources.files().iter().chain(others) {
+            contents.push((case.file(name), files::encode(&case.file(name), text)?));
+        }
+        files::Staged::new(contents.iter().map(|(path, bytes)| (path.clone(), Some(&bytes[..]))))?.put_in_place()?;
         Ok(case)
     }
 }

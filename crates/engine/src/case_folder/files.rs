@@ -32,38 +32,65 @@ pub(super) fn lock(folder: &Path) -> io::Result<fs_err::File> {
     Ok(handle)
 }
 
-/// Writes every file beside its place before moving any, so that a full disk changes nothing.
-pub(super) fn replace_all<'a>(files: impl Iterator<Item = (PathBuf, &'a str)>) -> Result<(), FolderError> {
-    let mut staged = Vec::new();
-    for (path, text) in files {
-        let mut text = text.replace("\r\n", "\n");
-        let permissions = path.metadata().ok().map(|metadata| metadata.permissions());
-        if permissions.as_ref().is_some_and(|permissions| permissions.readonly()) {
-            return Err(FolderError::file(&path, "the file is read-only", "make it writable, and try again"));
-        }
-        if permissions.is_some() && encoding_rs::UTF_8.decode(&fs_err::read(&path)?).0.contains("\r\n") {
-            text = text.replace('\n', "\r\n");
-        }
-        within_limit(&path, text.len())?;
-        // A link stays a link, and the file behind it changes.
-        let path = path.canonicalize().unwrap_or(path);
-        let file = stage(&path, &text)?;
-        if let Some(permissions) = permissions {
-            file.as_file().set_permissions(permissions)?;
-        }
-        staged.push((file, path));
+/// The bytes to store for a text, with the line endings that the file has now.
+pub(super) fn encode(path: &Path, text: &str) -> Result<Vec<u8>, FolderError> {
+    let mut text = text.replace("\r\n", "\n");
+    if read_if_there(path)?.is_some_and(|bytes| encoding_rs::UTF_8.decode(&bytes).0.contains("\r\n")) {
+        text = text.replace('\n', "\r\n");
     }
-    for (file, path) in staged {
-        file.persist(&path).map_err(|error| unwritable(&path, error.error))?;
+    within_limit(path, text.len()).map(|()| text.into_bytes())
+}
+
+pub(super) fn read_if_there(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    match fs_err::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        read => read.map(Some),
     }
-    Ok(())
+}
+
+/// Files that are written beside their places, so that a full disk is met before anything has changed.
+pub(super) struct Staged(Vec<(PathBuf, Option<NamedTempFile>)>);
+
+impl Staged {
+    /// A file with no bytes is to be removed.
+    pub(super) fn new<'a>(files: impl Iterator<Item = (PathBuf, Option<&'a [u8]>)>) -> Result<Self, FolderError> {
+        let mut staged = Vec::new();
+        for (path, bytes) in files {
+            let permissions = path.metadata().ok().map(|metadata| metadata.permissions());
+            if permissions.as_ref().is_some_and(|permissions| permissions.readonly()) {
+                return Err(FolderError::file(&path, "the file is read-only", "make it writable, and try again"));
+            }
+            let Some(bytes) = bytes else {
+                staged.push((path, None));
+                continue;
+            };
+            // A link stays a link, and the file behind it changes.
+            let path = path.canonicalize().unwrap_or(path);
+            let file = stage(&path, bytes)?;
+            if let Some(permissions) = permissions {
+                file.as_file().set_permissions(permissions)?;
+            }
+            staged.push((path, Some(file)));
+        }
+        Ok(Self(staged))
+    }
+
+    pub(super) fn put_in_place(self) -> Result<(), FolderError> {
+        for (path, file) in self.0 {
+            match file {
+                Some(file) => drop(file.persist(&path).map_err(|error| unwritable(&path, error.error))?),
+                None => fs_err::remove_file(&path)?,
+            }
+        }
+        Ok(())
+    }
 }
 
 /// A finished file beside `path`, ready to be moved there.
-fn stage(path: &Path, text: &str) -> Result<NamedTempFile, FolderError> {
+fn stage(path: &Path, bytes: &[u8]) -> Result<NamedTempFile, FolderError> {
     let folder = or_here(path.parent().unwrap_or(path));
     fs_err::create_dir_all(folder)?;
-    staged_in(folder, text.as_bytes()).map_err(|error| unwritable(path, error))
+    staged_in(folder, bytes).map_err(|error| unwritable(path, error))
 }
 
 fn unwritable(path: &Path, error: io::Error) -> FolderError {

@@ -15,6 +15,7 @@ pub mod progress;
 pub mod review;
 pub mod run;
 pub mod text;
+pub mod undo;
 pub mod what_if;
 
 pub use extract::Reading;
@@ -37,6 +38,7 @@ impl Editor {
     /// A page of the case, under the tab with this address.
     fn page(&self, tab: &str, title: impl Into<String>) -> Page {
         let tabs = TABS.map(|(text, page)| Link { marked: page == tab, ..Link::new(text, self.site.url(page)) });
-        Page::new(title).within(Link::new(self.title(), self.site.url("")), tabs.into())
+        let undo = self.folder.has_history().then(|| Link::new("Undo…", self.site.url("/undo")));
+        Page::new(title).within(Link::new(self.title(), self.site.url("")), tabs.into()).undoing(undo)
     }
 }
