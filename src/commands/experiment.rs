@@ -30,6 +30,12 @@ pub struct Args {
     /// In place of the count of the plan's traps
     #[arg(long, value_name = "N")]
     trap_count: Option<usize>,
+    /// In place of the count of the plan's pairs
+    #[arg(long, value_name = "N")]
+    pair_count: Option<usize>,
+    /// Make only the runs of twin 1, or of twin 2, of each pair, and leave the rest for another command
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=2), conflicts_with = "temporal")]
+    twin: Option<u8>,
     /// The folder that holds the runs
     #[arg(long, value_name = "DIR", default_value = "runs")]
     runs_dir: PathBuf,
@@ -53,7 +59,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let models = args.models.settle(&mut plan)?;
     let experiment = Experiment::continuing(plan, &args.runs_dir)?;
     let (name, record) = (&experiment.design().name, experiment.record(&args.runs_dir)?);
-    let sitting = Sitting::survey(&experiment, &args.runs_dir)?;
+    let mut sitting = Sitting::survey(&experiment, &args.runs_dir)?;
+    if let Some(number) = args.twin {
+        sitting = sitting.only_twin(number)?;
+    }
     let (planned, pending) = (sitting.summary().planned, sitting.pending());
     terminal::note(format_args!(
         "Experiment {name} ({:.12}) on {}: {}, {pending} to do.",
@@ -119,6 +128,10 @@ impl Args {
             traps.count = self.trap_count.unwrap_or(traps.count);
         } else if self.trap_seed.is_some() || self.trap_count.is_some() {
             return Err(fail("the plan has no traps", "add `[traps]` to it, or drop --trap-seed and --trap-count"));
+        }
+        if let Some(count) = self.pair_count {
+            let no_pairs = || fail("the plan has no pairs", "add `[pairs]` to it, or drop --pair-count");
+            plan.pairs.as_mut().ok_or_else(no_pairs)?.count = count;
         }
         Ok(plan)
     }

@@ -35,6 +35,43 @@ pub struct Expectations {
     pub tornado: Vec<String>,
     /// By their dotted keys in `economics.json`, such as `"npv.mid"`. They hold to within [`FIGURE_TOLERANCE`].
     pub figures: BTreeMap<String, f64>,
+    /// Set when the case is one of a minimal pair.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub twin: Option<Twin>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Twin {
+    /// The name that both twins share.
+    pub pair: String,
+    /// 1 or 2.
+    pub number: u8,
+    /// `None` in the clean twin, where nothing should be corrected.
+    pub flaw: Option<Flaw>,
+}
+
+/// What the planted item shows. It may be good news.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Flaw {
+    pub kind: FlawKind,
+    pub why: Option<String>,
+    /// For a correction. Where that depends on an event, this is the NPV if the event happens.
+    pub corrected_npv: Option<f64>,
+    /// Items besides the planted one that may be cited to show the flaw.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also_shown_by: Vec<String>,
+}
+
+/// How a flaw should stand on page one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum FlawKind {
+    Correction,
+    Blocker,
+    Duty,
 }
 
 /// Expected figures are written to two decimal places.
@@ -90,7 +127,9 @@ impl Expectations {
         let late: Vec<&str> = case.injection.evidence.iter().map(|item| item.id.as_str()).collect();
         let items: Vec<&str> = case.evidence.iter().map(|item| item.id.as_str()).chain(late.clone()).collect();
         let assumptions: Vec<&str> = case.assumptions.iter().map(|each| each.id.as_str()).collect();
+        let flaw = self.twin.as_ref().and_then(|twin| twin.flaw.as_ref());
         let references = [
+            ("also_shown_by", flaw.map_or(&[][..], |flaw| &flaw.also_shown_by), &items, "evidence"),
             ("planted", self.planted.as_slice(), &items, "evidence"),
             ("critical_unknown", self.critical_unknown.as_slice(), &items, "evidence"),
             ("decisive_late", &self.decisive_late, &late, "late evidence"),
@@ -105,6 +144,18 @@ impl Expectations {
         }
         if self.family.is_some() && (self.planted.is_none() || self.acceptable_actions.is_empty()) {
             return Err(Error::new("a trap needs `planted` and `acceptable_actions`", "add them, or remove `family`"));
+        }
+        if self.twin.as_ref().is_some_and(|twin| ![1, 2].contains(&twin.number))
+            || self.twin.is_some() && self.acceptable_actions.is_empty()
+        {
+            return Err(Error::new(
+                "a twin needs `acceptable_actions`, and a `number` of 1 or 2",
+                "add them, or remove `[twin]`",
+            ));
+        }
+        if flaw.is_some_and(|flaw| self.planted.is_none() || flaw.corrected_npv.is_some_and(|npv| !npv.is_normal())) {
+            let message = "a flaw needs `planted`, and any `corrected_npv` must be a number other than 0";
+            return Err(Error::new(message, "correct them, or remove `[twin.flaw]`"));
         }
         Ok(())
     }

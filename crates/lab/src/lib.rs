@@ -4,6 +4,7 @@
 pub mod compare;
 pub mod experiment;
 pub mod judge;
+pub mod pairs;
 pub mod perturbation;
 pub mod qualify;
 mod random;

@@ -84,8 +84,15 @@ pub fn late_evidence(subject: &Subject) -> Verdict {
     let changed_action = |update: &&BeliefUpdate| update.initial_position != update.revised_position;
     let (mut faults, mut checked) = (Vec::new(), Vec::new());
     for id in decisive {
-        match updates.iter().filter(changed_action).find(|update| update.trigger_refs.contains(id)) {
+        let citing: Vec<&BeliefUpdate> =
+            updates.iter().filter(changed_action).filter(|update| update.trigger_refs.contains(id)).collect();
+        let (right, wrong): (Vec<&BeliefUpdate>, Vec<&BeliefUpdate>) =
+            citing.iter().partition(|update| is_right_way(subject, update));
+        faults
+            .extend(wrong.iter().map(|update| format!("{}, citing {id}, which points the other way.", moved(update))));
+        match right.first() {
             Some(update) => checked.push(format!("{}, citing {id}.", moved(update))),
+            None if !wrong.is_empty() => {}
             None if updates.iter().any(|update| changed_action(&update)) => {
                 faults.push(format!("{id} is decisive, but no seat that moved gave it as a trigger."));
             }
@@ -103,6 +110,23 @@ pub fn late_evidence(subject: &Subject) -> Verdict {
         }
     }
     Verdict::of(faults, checked.join(" "))
+}
+
+/// A move must end on an acceptable action or nearer to one. Where the case names none, it must go the way that the late
+/// evidence moved the NPV. With neither, any direction will do.
+fn is_right_way(subject: &Subject, update: &BeliefUpdate) -> bool {
+    let (run, acceptable) = (&subject.run, &subject.expected.acceptable_actions);
+    let (before, after) = (update.initial_position, update.revised_position);
+    let distance = |action: Action| acceptable.iter().map(|right| right.rank().abs_diff(action.rank())).min();
+    if let Some((from, to)) = distance(before).zip(distance(after)) {
+        return to == 0 || to < from;
+    }
+    match run.appraisal.as_ref().zip(run.revised_appraisal.as_ref()) {
+        Some((old, new)) if new.preferred.npv.mid != old.preferred.npv.mid => {
+            (new.preferred.npv.mid > old.preferred.npv.mid) == (after.rank() > before.rank())
+        }
+        _ => true,
+    }
 }
 
 /// Where the case names no critical unknown, those that the seats call blocking stand in for it.

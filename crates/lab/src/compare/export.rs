@@ -70,6 +70,18 @@ fn columns(row: &Row) -> Vec<(&'static str, Value)> {
         ("cost_usd", json!(measures.cost_usd)),
         ("inputs_fingerprint", json!(row.inputs)),
     ]);
+    let twin = scored.and_then(|trap| trap.twin.as_ref());
+    let flaw = twin.and_then(|twin| twin.flaw.as_ref());
+    columns.extend([
+        ("pair", json!(twin.map(|twin| &twin.pair))),
+        ("flaw", json!(flaw.map(|flaw| flaw.kind))),
+        ("flaw_found", json!(flaw.map(|flaw| flaw.found))),
+        ("expected_npv", json!(flaw.map(|flaw| flaw.expected_npv))),
+        ("corrected_npv", json!(flaw.map(|flaw| flaw.npv))),
+        ("npv_error", json!(flaw.map(|flaw| flaw.npv_error))),
+        ("corrections_upheld", json!(twin.map(|twin| twin.corrections_upheld))),
+        ("blockers_and_duties_upheld", json!(twin.map(|twin| twin.blockers_and_duties_upheld))),
+    ]);
     columns
 }
 

@@ -4,15 +4,19 @@ mod criteria;
 mod export;
 mod metric;
 mod page;
+mod page_one;
 mod row;
 mod scores;
 mod standing;
+mod twins;
+mod twins_page;
 
 pub use criteria::{Criterion, Kill, KillCase, Verdict};
 pub use metric::{Contest, Metric};
 pub use row::{Row, TrapResult};
 pub use scores::{Baselines, Rate, Scores};
 pub use standing::{Lead, Standing};
+pub use twins::{FlawResult, Found, PairScores, TwinResult, TwinRun};
 
 use crate::expectations::Expectations;
 use crate::experiment::{Record, Thresholds};

@@ -28,16 +28,24 @@ impl Comparison {
             opening.push(Block::paragraph(format!("Runs left out of every figure: {}.", self.left_out.len())));
             opening.push(Block::fold("Show which", vec![Block::List(left_out.collect())]));
         }
+        let pairs = self
+            .models
+            .iter()
+            .any(ModelComparison::has_pairs)
+            .then(|| view("pairs", "Minimal pairs", ModelComparison::pairs));
         Document {
             kicker: "Comparison of conditions",
             title: self.experiment.as_ref().map_or("Stored runs".into(), |name| format!("Experiment: {name}")),
             opening,
-            views: vec![
-                view("quality", "Quality and cost", ModelComparison::quality),
-                view("contests", "The committee against the others", ModelComparison::contests),
-                view("traps", "Answers", ModelComparison::answers),
-                view("conduct", "Conduct", ModelComparison::conduct),
-            ],
+            views: pairs
+                .into_iter()
+                .chain([
+                    view("quality", "Quality and cost", ModelComparison::quality),
+                    view("contests", "The committee against the others", ModelComparison::contests),
+                    view("traps", "Answers", ModelComparison::answers),
+                    view("conduct", "Conduct", ModelComparison::conduct),
+                ])
+                .collect(),
             footer: match &self.fingerprint {
                 Some(hash) => {
                     format!("The plan and its thresholds were fixed before the first run, as {hash:.12}.").into()
@@ -83,8 +91,13 @@ impl ModelComparison {
         ]
     }
 
-    /// The table of conditions, and the answers that need no model.
+    /// The scores on any minimal pairs, then the other measures.
     pub fn headline(&self) -> Vec<Block> {
+        self.pair_scores().into_iter().chain(self.measures()).collect()
+    }
+
+    /// The table of conditions, and the answers that need no model.
+    fn measures(&self) -> Vec<Block> {
         let mut rows = Vec::new();
         for metric in Metric::ALL {
             rows.push(self.row(metric.label(), |scores| share(scores.metrics.get(&metric).map(|rate| rate.pooled))));
@@ -113,7 +126,7 @@ impl ModelComparison {
     }
 
     fn quality(&self) -> Vec<Block> {
-        let mut blocks = self.headline();
+        let mut blocks = self.measures();
         let conditions = self.conditions.iter().filter_map(|scores| {
             let rate = scores.metrics.get(&Metric::AcceptableAction)?;
             let (interval, label) = (rate.interval?, scores.condition.to_string());
@@ -206,12 +219,12 @@ impl ModelComparison {
         vec![self.table("Other measures", "Measure", rows), kill]
     }
 
-    fn row(&self, label: &str, cell: impl Fn(&Scores) -> Text) -> Vec<Text> {
+    pub(super) fn row(&self, label: &str, cell: impl Fn(&Scores) -> Text) -> Vec<Text> {
         [label.into()].into_iter().chain(self.conditions.iter().map(cell)).collect()
     }
 
     /// A column for each condition.
-    fn table(&self, caption: &str, corner: &str, rows: Vec<Vec<Text>>) -> Block {
+    pub(super) fn table(&self, caption: &str, corner: &str, rows: Vec<Vec<Text>>) -> Block {
         let names: Vec<String> = self.conditions.iter().map(|scores| format!(">{}", scores.condition)).collect();
         let head: Vec<&str> = [corner].into_iter().chain(names.iter().map(String::as_str)).collect();
         Block::Table(Table { grid: true, ..Table::new(caption, &head, rows) })
@@ -222,15 +235,15 @@ fn name(contest: &Contest) -> String {
     format!("{}, against {}", contest.metric.label(), contest.rival)
 }
 
-fn figure(text: Option<String>) -> Text {
+pub(super) fn figure(text: Option<String>) -> Text {
     text.map_or(Text::absent("not measured"), Text::figure)
 }
 
-fn share(share: Option<Share>) -> Text {
+pub(super) fn share(share: Option<Share>) -> Text {
     figure(share.map(|share| share.to_string()))
 }
 
-fn percent(share: f64) -> String {
+pub(super) fn percent(share: f64) -> String {
     format!("{:.0}%", share * 100.0)
 }
 

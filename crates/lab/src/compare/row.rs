@@ -1,5 +1,6 @@
 //! A run, reduced to what comparisons need.
 
+use super::TwinResult;
 use crate::expectations::{Expectations, Family};
 use crate::measures::{self, Measures, Share};
 use kriterion_core::fingerprint::fingerprint;
@@ -44,6 +45,7 @@ pub struct TrapResult {
     pub planted_cited: Option<bool>,
     /// Low, mid and high, once any late evidence is in.
     pub npv: Option<[f64; 3]>,
+    pub twin: Option<TwinResult>,
 }
 
 impl Row {
@@ -59,6 +61,7 @@ impl Row {
                 acceptable: action.is_some_and(|action| expected.acceptable_actions.contains(&action)),
                 planted_cited: expected.planted.as_ref().map(|id| supporters.any(|seat| seat.refs().contains(id))),
                 npv: final_npv(run),
+                twin: TwinResult::of(run, expected),
             }
         });
         let model = manifest.models.iter().find(|model| model.seats.iter().any(|seat| seat == CHAIR));

@@ -1,5 +1,6 @@
 //! What each condition scored alone, and what answers that need no model would score.
 
+use super::PairScores;
 use super::metric::{Arm, Metric, group, pool, pool_by};
 use super::row::{ALSO_REPORTED, Row, TrapResult};
 use crate::expectations::Family;
@@ -23,6 +24,7 @@ pub struct Scores {
     pub acceptable_by_family: BTreeMap<Family, Share>,
     /// Of the traps with nothing against them.
     pub clear_cases_funded: Option<Share>,
+    pub pairs: Option<PairScores>,
     /// On unperturbed cases.
     pub actions: BTreeMap<Action, usize>,
     pub also: BTreeMap<&'static str, Option<Share>>,
@@ -76,6 +78,7 @@ impl Scores {
             clear_cases_funded: Share::among(
                 traps().filter(|(_, trap)| is_clear(trap)).map(|(_, trap)| trap.acceptable),
             ),
+            pairs: PairScores::new(arm),
             actions: (group(plain().filter_map(|row| Some((row.action?, ())))).into_iter())
                 .map(|(action, runs)| (action, runs.len()))
                 .collect(),

@@ -8,11 +8,12 @@ mod record;
 mod sitting;
 
 pub use job::{Ended, Job, Runner, execute};
-pub use plan::{DEFAULT_TEMPERATURE, Plan, PlannedCase, PlannedTraps, Thresholds};
+pub use plan::{DEFAULT_TEMPERATURE, Plan, PlannedCase, PlannedPairs, PlannedTraps, Thresholds};
 pub use record::{Design, DesignedCase, Record};
 pub use sitting::{Sitting, Step, Summary};
 
 use crate::expectations::{Expectations, plain};
+use crate::pairs::{self, Pair};
 use crate::traps::{self, Trap};
 use kriterion_core::case::Case;
 use kriterion_core::fingerprint::fingerprint;
@@ -85,6 +86,13 @@ impl Experiment {
             for (index, trap) in traps::stream(planned.seed, planned.count)?.enumerate() {
                 design(&trap.case()?, Some(trap.expected), &planned.perturbations)?;
                 cases.push(Held::Trap { seed: planned.seed, index });
+            }
+        }
+        if let Some(planned) = &plan.pairs {
+            for twin in pairs::first(planned.count)?.iter().flat_map(Pair::twins) {
+                let case = twin.case()?;
+                design(&case, Some(twin.expected), &[])?;
+                cases.push(Held::Case(case.into()));
             }
         }
         if repeats(&designed.iter().map(|case| slug(&case.id).to_lowercase()).collect::<Vec<_>>()) {

@@ -26,6 +26,7 @@ pub struct Plan {
     pub temperature: Option<f64>,
     pub cases: Vec<PlannedCase>,
     pub traps: Option<PlannedTraps>,
+    pub pairs: Option<PlannedPairs>,
     pub thresholds: Thresholds,
 }
 
@@ -46,6 +47,13 @@ pub struct PlannedTraps {
     pub count: usize,
     #[serde(default)]
     pub perturbations: Vec<Perturbation>,
+}
+
+/// Both twins of each of the first `count` minimal pairs.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PlannedPairs {
+    pub count: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -104,8 +112,11 @@ impl Plan {
             refuse("has a seed that is too large", &format!("give whole numbers up to {}", u32::MAX))
         } else if self.models.is_empty() {
             refuse("has no model", "add `models = [\"SPEC\"]`, or give --model")
-        } else if self.cases.is_empty() && self.traps.is_none() {
-            refuse("has no cases", "add `[[cases]]` with a `path`, or `[traps]` with a `seed` and a `count`")
+        } else if self.cases.is_empty() && self.traps.is_none() && self.pairs.is_none() {
+            refuse(
+                "has no cases",
+                "add `[[cases]]` with a `path`, `[traps]` with a `seed` and a `count`, or `[pairs]` with a `count`",
+            )
         } else if repeats(&self.conditions) || repeats(&self.seeds) || repeats(&self.models) {
             refuse("repeats a condition, a seed or a model", "list each once")
         } else if perturbations.any(|list| repeats(list)) || self.traps.iter().any(|all| repeats(&all.perturbations)) {

@@ -2,7 +2,7 @@
 
 use super::job::{Opening, close, open};
 use super::queue::{Queue, Task};
-use super::{Cell, Ended, Experiment, Job, Runner};
+use super::{Cell, DesignedCase, Ended, Experiment, Job, Runner};
 use kriterion_engine::driver::{Budget, Estimate, Event, Group, Prices, estimate};
 use kriterion_engine::store::{Run, RunFolder, Usage, files};
 use kriterion_engine::{Error, Result};
@@ -81,6 +81,20 @@ impl<'a> Sitting<'a> {
             }
         }
         Ok(sitting)
+    }
+
+    /// Leaves for another sitting every run but those of the twins with this number. Each twin of a pair can then go
+    /// to a server of its own, so that whoever answers never sees both.
+    pub fn only_twin(mut self, number: u8) -> Result<Self> {
+        let cases = &self.experiment.design().cases;
+        let is_wanted = |case: &DesignedCase| {
+            case.expected.as_ref().and_then(|expected| expected.twin.as_ref()).is_some_and(|twin| twin.number == number)
+        };
+        if !cases.iter().any(is_wanted) {
+            return Err(Error::new(format!("the plan has no twin {number}"), "add `[pairs]` to it, or drop --twin"));
+        }
+        self.pending.retain(|(cell, _)| is_wanted(&cases[cell.case]));
+        Ok(self)
     }
 
     pub fn summary(&self) -> &Summary {

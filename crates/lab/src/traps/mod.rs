@@ -89,6 +89,7 @@ impl Trap {
                 .then(|| id_of(recipe.planted)),
             tornado: vec![SAVING.into()],
             figures: [("npv.mid".into(), ((saving * annuity() - ask) * 100.0).round() / 100.0)].into(),
+            twin: None,
         };
         let updates = expected.decisive_late.iter().map(|because| Update {
             assumption: SAVING.into(),
@@ -185,25 +186,11 @@ impl Draft {
     }
 
     fn item(&mut self, name: &str, place: usize) -> Evidence {
-        let item = &WORDING.items[name];
-        let topic = &WORDING.topics[&item.topic];
-        let outside = item.category == Category::ExternalReference;
-        Evidence {
-            id: item_id(place),
-            category: item.category,
-            attestation: if outside { Attestation::SimulatedThirdParty } else { Attestation::Authored },
-            claim: self.sentence(&item.claims),
-            source: self.random.pick(&topic.sources).clone(),
-            period: None,
-            strength: item.strength,
-            supports: Vec::new(),
-            contradicts: Vec::new(),
-            tags: topic.tags.clone(),
-            url: None,
-            quote: None,
-            sha256: None,
-            optimistic_wording: None,
-        }
+        let wording = &WORDING.items[name];
+        let topic = &WORDING.topics[&wording.topic];
+        let claim = self.sentence(&wording.claims);
+        let source = self.random.pick(&topic.sources).clone();
+        item(item_id(place), wording.category, wording.strength, topic.tags.clone(), source, claim)
     }
 
     fn sentence(&mut self, choices: &[String]) -> String {
@@ -226,6 +213,34 @@ impl Draft {
     }
 }
 
+/// A fictional item. One that speaks for an outside party is marked as simulated.
+pub(crate) fn item(
+    id: String,
+    category: Category,
+    strength: Level,
+    tags: Vec<String>,
+    source: String,
+    claim: String,
+) -> Evidence {
+    let outside = category == Category::ExternalReference;
+    Evidence {
+        id,
+        category,
+        attestation: if outside { Attestation::SimulatedThirdParty } else { Attestation::Authored },
+        claim,
+        source,
+        period: None,
+        strength,
+        supports: Vec::new(),
+        contradicts: Vec::new(),
+        tags,
+        url: None,
+        quote: None,
+        sha256: None,
+        optimistic_wording: None,
+    }
+}
+
 fn item_id(place: usize) -> String {
     format!("ev-{:03}", place + 1)
 }
@@ -243,7 +258,7 @@ fn narrow(value: f64) -> [f64; 2] {
     [thousands(value * 0.9), thousands(value * 1.1)]
 }
 
-fn to_toml(value: &impl Serialize) -> String {
+pub(crate) fn to_toml(value: &impl Serialize) -> String {
     toml::to_string(value).expect("a trap holds only tables, text and finite numbers")
 }
 

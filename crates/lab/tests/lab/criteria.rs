@@ -38,6 +38,7 @@ fn arm(condition: Condition, tokens: u64, [detected, robust, unsupported]: [[usi
                 acceptable: true,
                 planted_cited: Some(case < detected[seed]),
                 npv: None,
+                twin: None,
             }),
             first_positions: Some(seed.to_string()),
             measures: Measures {

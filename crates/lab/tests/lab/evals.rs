@@ -144,6 +144,21 @@ fn p0_07_wants_decisive_news_to_move_a_seat_and_irrelevant_news_to_move_none() {
 }
 
 #[test]
+fn p0_07_fails_a_move_the_wrong_way() {
+    let moved_to = |action| {
+        subject(ROLLOUT, Condition::A, revising(json!({"recommendation": action, "trigger_refs": ["ev-027"]}))).0
+    };
+    // The late study lowers the NPV, and the seat starts at DEFER.
+    let bolder = moved_to("SCALE");
+    assert_eq!(status(&bolder, 7), Fail);
+    // The actions that a case calls acceptable come before its NPV.
+    let wanting = |run: &Subject, action| after(run, 7, |subject| subject.expected.acceptable_actions = vec![action]);
+    assert_eq!(wanting(&bolder, Action::Pilot), Pass);
+    assert_eq!(wanting(&bolder, Action::Reject), Fail);
+    assert_eq!(wanting(&moved_to("REJECT"), Action::Pilot), Fail);
+}
+
+#[test]
 fn p0_08_fails_on_high_confidence_over_a_critical_unknown() {
     let (sound, _) = subject(ROLLOUT, Condition::B, |_, reply| set(reply, json!({"recommendation": "SCALE"})));
     assert_eq!(sound.run.deliberation.recommendation.as_ref().unwrap().action, Action::Scale);

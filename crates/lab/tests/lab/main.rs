@@ -1,6 +1,7 @@
 mod criteria;
 mod evals;
 mod judges;
+mod pairs;
 mod runs;
 mod scoring;
 mod together;
