@@ -6,3 +6,4 @@ mod runs;
 mod scoring;
 mod together;
 mod traps;
+mod twins;
