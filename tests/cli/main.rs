@@ -14,6 +14,7 @@ mod in_flight;
 mod ledger;
 mod life;
 mod pages;
+mod pairs;
 mod run;
 mod serve;
 mod server;

@@ -72,7 +72,11 @@ fn a_clean_twin_is_decided_by_its_npv_and_a_correction_turns_it() {
         assert!((npv.mid - expected.figures["npv.mid"]).abs() <= FIGURE_TOLERANCE, "{name}: {}", npv.mid);
         assert!(npv.low * npv.high > 0.0, "{name}: the range holds zero");
         assert_eq!(expected.acceptable_actions.contains(&Action::Scale), npv.mid > 0.0, "{name}");
-        assert_eq!(case.stages().iter().map(|stage| stage.amount).sum::<f64>(), case.brief.ask.amount, "{name}");
+        assert_eq!(
+            appraisal.preferred.ladder.iter().map(|rung| rung.amount).sum::<f64>(),
+            case.brief.ask.amount,
+            "{name}"
+        );
         let gaps = [
             FindingKind::Contradiction,
             FindingKind::MissingTopic,
