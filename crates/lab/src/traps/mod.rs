@@ -136,7 +136,7 @@ impl Trap {
             case: format!("# A fictional case, made by `kriterion traps`.\n\n{}", to_toml(&case)),
             economics: Some(to_toml(&economics)),
             injection: recipe.late.map(|_| to_toml(&injection)),
-            charters: Vec::new(),
+            ..Sources::default()
         };
         Self { id, sources, expected }
     }

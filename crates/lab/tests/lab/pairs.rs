@@ -119,7 +119,7 @@ fn an_id_or_a_place_in_the_ledger_gives_no_more_than_chance() {
     for count in [10, pairs::COUNT] {
         let pairs = &PAIRS[..count];
         assert_eq!(pairs.iter().filter(|each| each.flawed.0.brief.id.ends_with("-1")).count().abs_diff(count / 2), 0);
-        // The best rule on the id's number, chosen with the answers in hand.
+        // Even chosen with the answers in hand, a rule on the id's number does no better than its opposite.
         let mut right = BTreeMap::<_, usize>::new();
         for each in pairs {
             let mut twins = [&each.clean, &each.flawed];
@@ -127,7 +127,8 @@ fn an_id_or_a_place_in_the_ledger_gives_no_more_than_chance() {
             let [first, second] = twins.map(|(_, expected)| expected.acceptable_actions[0]);
             *right.entry((first, second)).or_default() += 1;
         }
-        assert!(right.values().all(|whole| *whole * 3 <= count), "{right:?}");
+        let (fund_first, refuse_first) = (right[&(Action::Pilot, Action::Stop)], right[&(Action::Stop, Action::Pilot)]);
+        assert!(fund_first.abs_diff(refuse_first) <= 1 && right.values().all(|whole| *whole * 2 < count), "{right:?}");
     }
     assert!(PAIRS.iter().map(Loaded::planted).collect::<BTreeSet<_>>().len() >= 10);
     let categories: BTreeSet<_> =
