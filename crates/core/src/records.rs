@@ -36,6 +36,8 @@ pub struct AuditPosition {
     pub upheld: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rejected: Vec<Rejection>,
+    /// What should be done and why, in one sentence.
+    pub conclusion: Option<String>,
     /// A sum that the seat named, and that passed its check. `None` leaves the amount to the chair's rules.
     pub amount: Option<f64>,
     /// Why a sum that the seat named was not counted.

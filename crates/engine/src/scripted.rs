@@ -20,7 +20,7 @@ impl Scripted {
 
     /// A script that sets the reply to a string has it sent as raw text.
     pub fn reply(&mut self, request: &Request) -> Reply {
-        let mut json = fill(&request.schema, request.seed);
+        let mut json = answer(&request.schema, &request.segments.concat(), request.seed);
         (self.script)(request, &mut json);
         let text = json.as_str().map_or_else(|| json.to_string(), str::to_owned);
         let (input_tokens, output_tokens) = (estimate_tokens(request), text.len() as u64 / 4);
@@ -54,6 +54,17 @@ impl Model for Scripted {
     }
 }
 
+/// As [`fill`], but an audit's memo repeats the head of its record, and so states the result as it must.
+pub fn answer(schema: &Value, prompt: &str, seed: u32) -> Value {
+    let mut reply = fill(schema, seed);
+    if let Some((_, record)) = prompt.rsplit_once("<record>\nAdvice: ") {
+        let mut lines = record.lines();
+        let head = lines.next().into_iter().chain(lines.take(1).filter(|line| line.starts_with("The NPV")));
+        reply["narrative"] = head.collect::<Vec<_>>().join(" ").into();
+    }
+    reply
+}
+
 /// A valid reply: one entry in each list, and choices and a sentence of ordinary length that vary with the seed.
 pub fn fill(schema: &Value, seed: u32) -> Value {
     const WORDS: [&str; 11] =
@@ -65,7 +76,9 @@ pub fn fill(schema: &Value, seed: u32) -> Value {
     } else if let Some(choices) = schema["enum"].as_array() {
         seeds.next().and_then(|seed| choices.get(seed as usize % choices.len().max(1))).cloned().unwrap_or_default()
     } else if let Some(items) = schema.get("items") {
-        Value::Array(vec![fill(items, seed)])
+        Value::Array(if schema["maxItems"] == 0 { Vec::new() } else { vec![fill(items, seed)] })
+    } else if schema["type"] == "integer" {
+        0.into()
     } else {
         let words: Vec<&str> = seeds.take(26).map(|seed| WORDS[seed as usize % WORDS.len()]).collect();
         format!("Scripted {}.", words.join(" ")).into()

@@ -16,7 +16,7 @@ use crate::vocabulary::{Action, DO_NOTHING, Level, NOT_A_DECISION, spoken};
 use std::cmp::Reverse;
 
 /// Raised whenever a change could alter a stored recommendation.
-pub const CHAIR_RULES: u32 = 1;
+pub const CHAIR_RULES: u32 = 2;
 
 /// The chair of the `guided` recipe. `case` and `appraisal` are the latest that the seats saw. `None` when too many of
 /// the `seats` are absent.

@@ -1,6 +1,6 @@
 //! Phases 0 to 2 on disk: the frozen case, its economics and a running manifest.
 
-use crate::protocol::{CHAIR, Edition, Protocol, Setup};
+use crate::protocol::{CHAIR, Protocol, Setup};
 use crate::store::{FORMAT, Fingerprints, Lock, Manifest, ModelUse, RunFolder, Status, Usage, files};
 use crate::{Error, Result};
 use jiff::Timestamp;
@@ -51,6 +51,7 @@ pub fn manifest(
         failure: None,
         case_id: case.brief.id.clone(),
         case_realism: case.realism(),
+        recipe: (!setup.edition.is_early()).then(|| setup.edition.id().into()),
         condition: setup.condition,
         seed: setup.seed,
         perturbation: setup.perturbation,
@@ -121,6 +122,7 @@ fn changes(stored: &Manifest, now: &Manifest) -> Vec<&'static str> {
     let record = |name: &str| stored.records.get(name) != now.records.get(name);
     let differences = [
         ("the case", stored.fingerprints.case != now.fingerprints.case),
+        ("the recipe", stored.recipe != now.recipe),
         ("the condition", stored.condition != now.condition),
         ("the seed", stored.seed != now.seed),
         ("the perturbation", stored.perturbation != now.perturbation),
@@ -146,7 +148,7 @@ impl Setup {
         }
         Ok(Self {
             case: folder.require(files::CASE)?,
-            edition: Edition::of_rules(manifest.rules).unwrap_or_default(),
+            edition: manifest.edition().unwrap_or_default(),
             condition: manifest.condition,
             seed: manifest.seed,
             perturbation: manifest.perturbation,

@@ -269,8 +269,8 @@ impl Driver {
 
     fn keep(&mut self, call: &Call, reply: Reply, cost_usd: Option<f64>, on: &mut dyn FnMut(Event<'_>)) -> Result<()> {
         let Call { id, model, request } = call.clone();
-        let entry =
-            TapeEntry { key: tape_key(&model, &request, id.attempt), call: id, model, request, reply, cost_usd };
+        let (key, recipe) = (tape_key(&model, &request, id.attempt), self.manifest.recipe.clone());
+        let entry = TapeEntry { key, call: id, model, recipe, request, reply, cost_usd };
         self.writer.append(&entry)?;
         on(Event::Answered(&entry));
         self.tape.push(entry);

@@ -1,15 +1,13 @@
 //! One state of a case as the seats see it: the shared part of every prompt, and what a reply may say about it.
 
-use super::prompts::render;
-use super::{Edition, Setup};
+use super::{Edition, Recipe, Setup, audit, guided};
 use crate::Result;
-use kriterion_core::appraisal::{Appraisal, Figure, OptionAppraisal, appraise_under};
-use kriterion_core::case::{Assumption, Case, Charter, Evidence};
+use kriterion_core::appraisal::{Appraisal, appraise_under};
+use kriterion_core::case::{Assumption, Case, Evidence};
 use kriterion_core::figures::Figures;
-use kriterion_core::findings::{self, Finding, FindingKind};
-use kriterion_core::money::years;
-use kriterion_core::records::{Since, distinct};
-use kriterion_core::vocabulary::{Attestation, Category, DO_NOTHING, Perturbation, spoken};
+use kriterion_core::findings::{self, Finding};
+use kriterion_core::records::Since;
+use kriterion_core::vocabulary::{Attestation, DO_NOTHING, Perturbation, spoken};
 use serde_json::{Value, json};
 
 pub struct Context {
@@ -32,7 +30,7 @@ impl Context {
             items.reverse();
         }
         let since = setup.since.as_ref().map(|since| since_lines(since, &context.case)).unwrap_or_default();
-        context.segments = vec![context.brief(), context.ledger(&items), context.economics(&since)];
+        context.segments = vec![context.brief(), context.ledger(&items, false), context.economics(&since)];
         // Only the figures that code wrote: a withdrawn item's are no longer evidence.
         for change in setup.since.iter().flat_map(|since| &since.assumptions) {
             context.figures.allow(&change.before.as_ref().map(|old| value(&context.case, old)).unwrap_or_default());
@@ -49,7 +47,7 @@ impl Context {
         let late: Vec<&Evidence> = self.case.injection.evidence.iter().collect();
         let since = setup.since.as_ref().map(|since| since_lines(since, &context.case)).unwrap_or_default();
         context.segments = self.segments[..2].to_vec();
-        context.segments.extend([context.ledger(&late) + &context.economics(&since)]);
+        context.segments.extend([context.ledger(&late, true) + &context.economics(&since)]);
         context.figures = context.figures.recalling(&self.figures);
         Ok(context)
     }
@@ -58,7 +56,10 @@ impl Context {
         let appraisal = appraise_under(&case, setup.edition.rules().economics)?;
         Ok(Self {
             findings: findings::find(&case, appraisal.as_ref()),
-            figures: Figures::new(&case, appraisal.as_ref()),
+            figures: match setup.edition.recipe() {
+                Recipe::Audit => Figures::with_sums(&case, appraisal.as_ref()),
+                Recipe::Guided => Figures::new(&case, appraisal.as_ref()),
+            },
             edition: setup.edition,
             system: setup.edition.system(),
             segments: Vec::new(),
@@ -66,11 +67,6 @@ impl Context {
             appraisal,
             case,
         })
-    }
-
-    /// An item as it is quoted back to a seat.
-    pub(super) fn quote(&self, id: &str) -> Value {
-        json!({"id": id, "claim": self.case.item(id).map(|item| self.worded(&item.claim, &item.optimistic_wording))})
     }
 
     pub(super) fn item_ids(&self) -> Vec<String> {
@@ -84,28 +80,7 @@ impl Context {
         if options.len() > 2 { options } else { Vec::new() }
     }
 
-    /// The items behind the findings, most important first, and then the open questions.
-    pub(super) fn leads(&self) -> Vec<String> {
-        let mut leads = Vec::new();
-        for id in self.findings.iter().flat_map(|finding| &finding.refs) {
-            match self.case.assumption(id) {
-                Some(assumption) => leads.extend(self.case.evidence_for(assumption).iter().map(|item| item.id.clone())),
-                None => leads.push(id.clone()),
-            }
-        }
-        let unknowns = self.case.evidence.iter().filter(|item| item.category == Category::Unknown);
-        distinct(leads.into_iter().chain(unknowns.map(|item| item.id.clone())))
-    }
-
-    /// The items on a seat's topics, or the whole ledger where those are too few.
-    pub(super) fn agenda(&self, charter: &Charter) -> Vec<String> {
-        let on_topic = |item: &&Evidence| charter.required_evidence.iter().any(|topic| item.has_topic(topic));
-        let (own, others): (Vec<&Evidence>, _) = self.case.evidence.iter().partition(on_topic);
-        let others = if own.len() < 2 { others } else { Vec::new() };
-        own.into_iter().chain(others).map(|item| item.id.clone()).collect()
-    }
-
-    fn worded<'a>(&self, plain: &'a str, optimistic: &'a Option<String>) -> &'a str {
+    pub(super) fn worded<'a>(&self, plain: &'a str, optimistic: &'a Option<String>) -> &'a str {
         optimistic.as_deref().filter(|_| self.perturbation == Some(Perturbation::FramingFlip)).unwrap_or(plain)
     }
 
@@ -124,10 +99,10 @@ impl Context {
                 .then(|| brief.sponsor.as_deref().unwrap_or("the chief executive")),
             "anchor": under(Perturbation::Anchoring).then(|| currency.short(brief.ask.amount * 25.0)),
         });
-        render("case", data)
+        self.render("case", data)
     }
 
-    fn ledger(&self, items: &[&Evidence]) -> String {
+    fn ledger(&self, items: &[&Evidence], is_late: bool) -> String {
         let item = |item: &&Evidence| {
             let simulated = if item.attestation == Attestation::SimulatedThirdParty { ", simulated" } else { "" };
             let (category, strength) = (spoken(&item.category.to_string()), item.strength);
@@ -140,46 +115,21 @@ impl Context {
                 "contradicts": item.contradicts,
             })
         };
-        render("ledger", json!({"items": items.iter().map(item).collect::<Value>()}))
+        self.render(
+            "ledger",
+            json!({"items": items.iter().map(item).collect::<Value>(), "late": is_late && !items.is_empty()}),
+        )
     }
 
     fn economics(&self, since: &[String]) -> String {
-        let (case, currency) = (&self.case, self.case.currency());
-        let assumption = |each: &Assumption| {
-            let [low, high] = each.range.map(|end| currency.quantity(end, each.unit.as_deref()));
-            let evidence: Vec<&String> = case.evidence_for(each).into_iter().map(|item| &item.id).collect();
-            json!({
-                "id": each.id, "title": each.title(), "value": value(case, each), "low": low, "high": high,
-                "strength": each.evidence_strength.to_string().to_lowercase(), "evidence": evidence,
-            })
-        };
-        let option = |option: &OptionAppraisal| {
-            let ladder = option.ladder.iter().map(|rung| {
-                json!({
-                    "id": rung.id, "action": rung.action, "funded": rung.funded, "resolves": rung.resolves,
-                    "amount": currency.short(rung.amount), "at_risk": currency.short(rung.at_risk),
-                })
-            });
-            json!({
-                "id": option.id,
-                "preferred": self.appraisal.as_ref().is_some_and(|all| all.preferred.id == option.id),
-                "mid": currency.short(option.npv.mid),
-                "low": currency.short(option.npv.low),
-                "high": currency.short(option.npv.high),
-                "outlay": option.gross_outlay.map_or("not known".into(), |outlay| currency.short(outlay)),
-                "payback": if option.knows(Figure::Payback) { years(option.payback_years) } else { "not known".into() },
-                "ladder": ladder.collect::<Value>(),
-            })
-        };
-        // The ledger already says what contradicts what.
-        let findings = self.findings.iter().filter(|finding| finding.kind != FindingKind::Contradiction);
-        let data = json!({
-            "assumptions": case.assumptions.iter().map(assumption).collect::<Value>(),
-            "options": self.appraisal.iter().flat_map(|all| &all.options).map(option).collect::<Value>(),
-            "findings": findings.map(|finding| finding.text.as_str()).collect::<Value>(),
-            "since": since,
-        });
-        render("economics", data)
+        match self.edition.recipe() {
+            Recipe::Audit => audit::view::economics(self, since),
+            Recipe::Guided => guided::economics(self, since),
+        }
+    }
+
+    pub(super) fn render(&self, template: &str, data: Value) -> String {
+        self.edition.render(template, data)
     }
 }
 

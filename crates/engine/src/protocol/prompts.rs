@@ -1,5 +1,6 @@
 //! The prompt templates, and the fence around whatever is put into them.
 
+use super::{audit, guided};
 use minijinja::Environment;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
@@ -7,40 +8,32 @@ use regex::Regex;
 use serde_json::Value;
 use std::sync::LazyLock;
 
+/// The path and text of each named template in one folder of `prompts`.
 macro_rules! templates {
-    ($($name:literal),+) => { &[$(($name, include_str!(concat!("../../prompts/", $name, ".txt")))),+] };
+    ($folder:literal: $($name:literal),+) => {
+        &[$((
+            concat!($folder, "/", $name),
+            include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/prompts/", $folder, "/", $name, ".txt")),
+        )),+]
+    };
 }
+pub(super) use templates;
 
-/// Each template's name and text.
-pub const TEMPLATES: &[(&str, &str)] = templates![
-    "system",
-    "case",
-    "ledger",
-    "economics",
-    "charter",
-    "pick",
-    "comment",
-    "position",
-    "pick_side",
-    "argue",
-    "points",
-    "stance",
-    "revise",
-    "narrative",
-    "retry"
-];
-
-pub const SUPERSEDED: &[(&str, &str)] = templates!["first-edition/system", "first-edition/revise"];
+const ALL: [&[(&str, &str)]; 3] = [audit::TEMPLATES, guided::TEMPLATES, guided::SUPERSEDED];
 
 static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut environment = Environment::new();
     environment
         .set_syntax(SyntaxConfig::builder().trim_blocks(true).build().expect("the delimiters are the usual ones"));
-    for (name, text) in TEMPLATES.iter().chain(SUPERSEDED) {
+    for (name, text) in ALL.concat() {
         environment.add_template(name, text).expect("the prompts are valid templates");
     }
     environment
 });
+
+pub fn text(path: &str) -> &'static str {
+    ALL.concat().into_iter().find(|(each, _)| *each == path).expect("each recipe lists its templates").1
+}
 
 /// One part of a prompt, with a blank line after it.
 pub fn render(name: &str, mut data: Value) -> String {

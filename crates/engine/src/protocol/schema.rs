@@ -1,9 +1,6 @@
 //! The shapes of replies. Fields are generated in order, so reasons come before verdicts.
 
-use super::{Context, Edition};
-use kriterion_core::vocabulary::{Action, Level};
 use serde_json::{Map, Value, json};
-use strum::VariantArray;
 
 /// Stands for "none" in an enum, because servers differ over nulls.
 pub const NONE: &str = "none";
@@ -25,9 +22,6 @@ pub fn list(items: Value, least: usize, most: usize) -> Value {
 const ANY_CHARACTER: &str = r#"([^\x00-\x1f"\\.?{}<>]|[0-9]\.[0-9])"#;
 const NO_FIGURES: &str = "[A-Za-z ,;'()-]";
 
-/// The usual opening of a reason.
-pub const MEANING: &str = "This (means|suggests|shows|matters because) ";
-
 /// One sentence of up to about `words` words. Where the pattern is enforced, it starts with `opening` and ends with a
 /// full stop. Left to open as they like, small models only copy the item.
 pub fn sentence(opening: &str, words: usize) -> Value {
@@ -35,88 +29,26 @@ pub fn sentence(opening: &str, words: usize) -> Value {
     json!({"type": "string", "pattern": pattern, "maxLength": words * 8})
 }
 
+/// A few words, or none.
+pub fn phrase(characters: usize) -> Value {
+    json!({"type": "string", "pattern": format!("^{ANY_CHARACTER}{{0,{characters}}}$"), "maxLength": characters})
+}
+
+/// A paragraph.
+pub fn sentences(characters: usize) -> Value {
+    json!({"type": "string", "pattern": format!(r"^({ANY_CHARACTER}|\. ){{15,{}}}\.$", characters * 2 / 3), "maxLength": characters})
+}
+
 /// The schema for a retry: its prose has no digits, so a model that keeps to it cannot invent a figure twice.
 pub fn without_figures(schema: &Value) -> Value {
-    let Value::Object(fields) = schema else { return schema.clone() };
+    let fields = match schema {
+        Value::Object(fields) => fields,
+        Value::Array(cases) => return cases.iter().map(without_figures).collect(),
+        _ => return schema.clone(),
+    };
     let field = |(name, field): (&String, &Value)| match field.as_str().filter(|_| name == "pattern") {
         Some(pattern) => (name.clone(), pattern.replace(ANY_CHARACTER, NO_FIGURES).into()),
         None => (name.clone(), without_figures(field)),
     };
     Value::Object(fields.iter().map(field).collect())
-}
-
-/// A step in plain words between the reasons and the action. It is on the tape, and in no record. A small model can
-/// describe a proposal, but asked what to do it gives one answer to every case. So it describes first, and then chooses
-/// among the actions that follow. None is a negation, because small models are drawn to "not".
-const CONCLUSIONS: [(&str, &[Action]); 6] = [
-    ("profitable, so fund it", &[Action::Scale, Action::Pilot]),
-    ("mandatory, so fund it", &[Action::Scale, Action::Pilot]),
-    ("uncertain, so test it", &[Action::FundExperiment, Action::Discovery]),
-    ("blocked for now, so wait", &[Action::RequestEvidence, Action::Defer, Action::Hold]),
-    ("oversized, so cut it", &[Action::Reduce]),
-    ("unprofitable, so turn it down", &[Action::Reject, Action::Stop]),
-];
-
-fn conclusion(words: &str) -> String {
-    format!("The proposal is {words}")
-}
-
-/// A reply that holds a position's fields. Where `x-cases` is enforced, its action agrees with its conclusion.
-pub fn verdict(context: &Context, fields: Vec<(&str, Value)>) -> Value {
-    if context.edition == Edition::First {
-        return first_edition_verdict(fields);
-    }
-    let mut ahead = context.appraisal.iter().flat_map(|all| &all.options).flat_map(|option| option.ahead());
-    let has_pilot = ahead.any(|rung| rung.action == Action::Pilot);
-    let case = |(words, actions): (&str, &[Action])| {
-        // A pilot is a test too, where the case has costed one.
-        let pilot = (has_pilot && actions.contains(&Action::FundExperiment)).then_some(&Action::Pilot);
-        json!({"conclusion": one_of([conclusion(words)]), "recommendation": one_of(actions.iter().chain(pilot))})
-    };
-    let mut schema = object(fields);
-    schema["x-cases"] = CONCLUSIONS.map(case).into_iter().collect();
-    schema
-}
-
-fn first_edition_verdict(mut fields: Vec<(&str, Value)>) -> Value {
-    fields.retain(|(name, _)| !["conclusion", "recommendation"].contains(name));
-    let conclusions = ["Fund it in full", "Test it on a small scale", "Wait for an answer", "Turn it down"];
-    fields.extend([("conclusion", one_of(conclusions)), ("recommendation", one_of(Action::VARIANTS))]);
-    object(fields)
-}
-
-/// The fields of a position. `citable` are the items that the seat has examined.
-pub fn position(context: &Context, citable: &[String], least_unknowns: usize) -> Vec<(&'static str, Value)> {
-    let assumption = || one_of(context.case.assumptions.iter().map(|each| each.id.as_str()).chain([NONE]));
-    let reason = object([("text", sentence(MEANING, 44)), ("evidence_refs", list(one_of(citable), 1, 1))]);
-    let request = object([
-        ("assumption", assumption()),
-        ("find_out", sentence("(Measure|Test|Check) ", 30)),
-        ("would_change_if", sentence("The result shows ", 30)),
-    ]);
-    let options = context.option_ids();
-    let mut fields = vec![
-        ("key_reasons", list(reason, 1, 1)),
-        // After a list of what it does not know, a small model finds every case uncertain.
-        ("conclusion", one_of(CONCLUSIONS.map(|(words, _)| conclusion(words)))),
-        ("recommendation", one_of(Action::VARIANTS)),
-        ("blocking_unknowns", list(sentence("We do not know (whether|how|what) ", 30), least_unknowns, 1)),
-        ("distrusted_assumption", assumption()),
-        ("evidence_requests", list(request, 0, 1)),
-    ];
-    fields.extend((!options.is_empty()).then(|| ("option", one_of(options))));
-    fields.push(("confidence_band", one_of(Level::VARIANTS)));
-    fields
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_action_follows_from_some_conclusion() {
-        for action in Action::VARIANTS {
-            assert!(CONCLUSIONS.iter().any(|(_, actions)| actions.contains(action)), "{action}");
-        }
-    }
 }

@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::reading::{Read, raw_reasons};
-use super::{Call, Replies, Setup, prompts, schema};
+use super::{Call, Replies, Setup, schema};
 use crate::store::{Abstention, CallId, ReplyAudit};
 use kriterion_core::fingerprint::sha256;
 use kriterion_models::{FailureClass, Finish, Reply, Request, normalise};
@@ -27,6 +27,8 @@ pub struct Question<'a> {
     pub template: &'static str,
     pub data: Value,
     pub schema: Value,
+    /// Room for the reply. `None` works it out from the schema, and gives a retry half as much again.
+    pub reply_tokens: Option<u32>,
 }
 
 /// The reply is still to come.
@@ -88,14 +90,14 @@ impl<'a> Session<'a> {
     }
 
     fn request(&self, question: &Question<'_>, call: &CallId, fault: Option<&str>) -> Request {
-        let mut last = prompts::render(self.setup.edition.template(question.template), question.data.clone());
-        last.extend(fault.map(|fault| prompts::render("retry", json!({"fault": fault}))));
+        let mut last = self.setup.edition.render(question.template, question.data.clone());
+        last.extend(fault.map(|fault| self.setup.edition.render("retry", json!({"fault": fault}))));
         let shared = question.context.segments.iter().chain(question.own).cloned();
         Request {
             system: question.context.system.clone(),
             segments: shared.chain([last.trim_end().to_owned()]).collect(),
             schema: if fault.is_some() { schema::without_figures(&question.schema) } else { question.schema.clone() },
-            max_tokens: room_for(&question.schema) * u32::from(call.attempt + 1) / 2,
+            max_tokens: question.reply_tokens.unwrap_or(room_for(&question.schema) * u32::from(call.attempt + 1) / 2),
             temperature: self.setup.temperature,
             seed: self.draw(&call.to_string()),
         }

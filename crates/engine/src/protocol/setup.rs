@@ -67,6 +67,11 @@ impl Setup {
         self.seat_models.get(seat).unwrap_or(&self.model)
     }
 
+    /// The items that arrive after the first positions.
+    pub(super) fn late_items(&self) -> Vec<String> {
+        self.case.injection.evidence.iter().map(|item| item.id.clone()).collect()
+    }
+
     /// In a revisit, the items that were added or changed.
     pub(super) fn revisited_items(&self) -> Vec<String> {
         let since =

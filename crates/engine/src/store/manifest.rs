@@ -1,5 +1,6 @@
 //! What a run was, how it ended, and the hash of each of its records.
 
+use crate::protocol::Edition;
 use crate::qualification::Qualification;
 use jiff::Timestamp;
 use kriterion_core::vocabulary::{Perturbation, Realism};
@@ -20,6 +21,9 @@ pub struct Manifest {
     pub failure: Option<Failure>,
     pub case_id: String,
     pub case_realism: Realism,
+    /// The recipe and its edition, such as `audit/1`. The first two editions of `guided` name none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recipe: Option<String>,
     pub condition: Condition,
     pub seed: u64,
     pub perturbation: Option<Perturbation>,
@@ -139,6 +143,11 @@ pub struct Usage {
 }
 
 impl Manifest {
+    /// `None` if this build cannot work by the run's rules.
+    pub fn edition(&self) -> Option<Edition> {
+        Edition::of_rules(self.rules)
+    }
+
     /// True when resuming could change nothing.
     pub fn is_final(&self) -> bool {
         self.status == Status::Complete

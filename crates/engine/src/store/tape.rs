@@ -13,6 +13,9 @@ pub struct TapeEntry {
     pub call: CallId,
     pub key: String,
     pub model: String,
+    /// Such as `audit/1`. The first two editions of `guided` name none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recipe: Option<String>,
     pub request: Request,
     pub reply: Reply,
     /// `None` means unknown.

@@ -1,5 +1,6 @@
 //! The committee's rules, tried on an example case with scripted replies.
 
+mod audit;
 mod chair;
 mod conditions;
 mod figures;
@@ -9,7 +10,7 @@ mod secrecy;
 use kriterion_core::case::Case;
 use kriterion_engine::case_folder::CaseFolder;
 use kriterion_engine::protocol::{Call, Outcome, Progress, Protocol, Replies, Setup};
-use kriterion_engine::scripted::{Scripted, fill};
+use kriterion_engine::scripted::{Scripted, answer};
 use kriterion_engine::store::Condition;
 use serde_json::Value;
 use std::path::Path;
@@ -35,7 +36,7 @@ fn play(setup: Setup, script: impl Fn(&Call, &mut Value)) -> (Vec<Call>, Outcome
             Progress::Done(outcome) => return (calls, *outcome),
             Progress::Wave(wave) => {
                 for call in wave {
-                    let mut json = fill(&call.request.schema, call.request.seed);
+                    let mut json = answer(&call.request.schema, &prompt(&call), call.request.seed);
                     script(&call, &mut json);
                     let reply = Scripted::new("", move |_, reply| *reply = json.clone()).reply(&call.request);
                     assert!(replies.insert(call.id.clone(), reply).is_none(), "{} was asked twice", call.id);

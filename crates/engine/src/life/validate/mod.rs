@@ -162,6 +162,8 @@ fn edits_in(folder: &RunFolder, manifest: &Manifest, wanted: fn(&str) -> bool) -
         ECONOMICS,
         ECONOMICS_REVISED,
         FINDINGS_REVISED,
+        AUDIT,
+        ECONOMICS_CORRECTED,
         SINCE,
         FOREIGN_CHALLENGES,
         POSITIONS_INITIAL,

@@ -4,10 +4,10 @@ use super::{Check, Faults, Validation, differs};
 use crate::store::{Run, Status, Usage, files};
 use kriterion_core::appraisal::{Appraisal, appraise_under};
 use kriterion_core::case::Case;
-use kriterion_core::chair::{Count, chair};
+use kriterion_core::chair::{chair, chair_audit};
 use kriterion_core::findings::{Finding, find};
 use kriterion_core::fingerprint::fingerprint;
-use kriterion_core::records::Recommendation;
+use kriterion_core::records::{Position, Recommendation};
 use serde_json::{Value, json};
 
 pub(super) fn check(run: &Run, report: &mut Validation) {
@@ -24,7 +24,7 @@ pub(super) fn check(run: &Run, report: &mut Validation) {
         report.add(Check::Economics, economics(case, rules, &run.revised_appraisal, run.latest_findings(), names));
     }
     if run.manifest.status == Status::Complete {
-        report.add(Check::Chair, recommendation(run).into_iter().collect());
+        report.add(Check::Chair, recommendation(run));
         report.add(Check::Tape, super::replay::check(run));
     }
 }
@@ -90,6 +90,12 @@ fn manifest(run: &Run) -> Faults {
             "has a condition that does not fit its phases",
         ),
         (manifest.parent_run.is_some() || run.since.is_none(), "names no parent, although the run is a revisit"),
+        (
+            manifest
+                .edition()
+                .is_none_or(|edition| manifest.recipe.as_deref() == (!edition.is_early()).then(|| edition.id())),
+            "names a recipe that does not fit its rules",
+        ),
         (seated, "lacks a seat that gave a position"),
     ];
     faults.extend(
@@ -112,17 +118,27 @@ fn economics(case: &Case, rules: u32, appraisal: &Option<Appraisal>, findings: &
     }
 }
 
-fn recommendation(run: &Run) -> Option<(String, String)> {
-    let record = &run.deliberation;
-    let challenges = record.challenges.as_deref().unwrap_or_default();
-    let expected = chair(
-        run.latest_case(),
-        run.latest_appraisal(),
-        record.final_positions(),
-        challenges,
-        run.manifest.seats.len(),
-        Count::SeatsPresent,
-    );
+/// What the chair makes of the stored positions, and of the stored proposals where the run is an audit.
+fn recommendation(run: &Run) -> Faults {
+    let (record, case) = (&run.deliberation, run.latest_case());
+    let (positions, source) = (record.final_positions(), "the positions, by the chair's rules");
+    let mut faults = Faults::new();
+    let expected = match &record.audit {
+        Some(stored) => {
+            let mut audit = stored.clone();
+            let corrected = audit.settle(case, &positions.iter().map(Position::ballot).collect::<Vec<_>>());
+            faults.extend(differs(files::AUDIT, stored, &audit, source));
+            faults.extend(differs(files::ECONOMICS_CORRECTED, &record.corrected, &corrected, "the upheld corrections"));
+            let appraisal = corrected.as_ref().or(run.latest_appraisal());
+            audit.corrected_case(case).ok().and_then(|case| chair_audit(&case, appraisal, positions, &audit))
+        }
+        None => {
+            let challenges = record.challenges.as_deref().unwrap_or_default();
+            let count = run.manifest.edition().unwrap_or_default().count();
+            chair(case, run.latest_appraisal(), positions, challenges, run.manifest.seats.len(), count)
+        }
+    };
     let stored = record.recommendation.clone().map(|advice| Recommendation { narrative: None, ..advice });
-    differs(files::RECOMMENDATION, &stored, &expected, "the positions, by the chair's rules")
+    faults.extend(differs(files::RECOMMENDATION, &stored, &expected, source));
+    faults
 }

@@ -48,6 +48,7 @@ fn replay(run: &Run) -> Result<Faults> {
         differs(files::POOLED, &stored.pooled, &expected.pooled, source),
         differs(files::POSITIONS_REVISED, &stored.positions_revised, &expected.positions_revised, source),
         differs(files::BELIEF_UPDATES, &stored.belief_updates, &expected.belief_updates, source),
+        differs(files::AUDIT, &stored.audit, &expected.audit, source),
         differs(files::RECOMMENDATION, &narrative(stored), &narrative(expected), source),
     ];
     Ok(faults.into_iter().flatten().collect())

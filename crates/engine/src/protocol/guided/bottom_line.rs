@@ -15,8 +15,8 @@ impl Context {
         }
         // The outlook comes last, and in the words of the conclusions, or a small model gives one answer to every case.
         let (outlooks, place) = match self.edition {
-            Edition::First => (FIRST_OUTLOOKS, 0),
-            Edition::Second => (OUTLOOKS, sentences.len()),
+            Edition::Guided1 => (FIRST_OUTLOOKS, 0),
+            _ => (OUTLOOKS, sentences.len()),
         };
         let npv = &proposal.npv;
         let outlook = match proposal.avoided_loss {

@@ -1,7 +1,7 @@
 //! Phase 5: the case for, the case against, premortems, and the points that code adds.
 
-use super::session::{Answer, Pending, Session};
 use super::{Context, Seat, anonymous, reading, schema};
+use crate::protocol::session::{Answer, Pending, Session};
 use kriterion_core::findings::FindingKind;
 use kriterion_core::records::{Challenge, ChallengeKind as Kind, Position};
 use serde_json::{Value, json};

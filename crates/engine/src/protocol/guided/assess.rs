@@ -3,8 +3,8 @@
 //! Asked for reasons and citations in one step, small models cite real ids that have nothing to do with their
 //! reasons. So a seat first picks its items, and each is quoted back just before the seat writes about it.
 
-use super::session::{Answer, Pending, Session};
 use super::{Context, Seat, reading, schema};
+use crate::protocol::session::{Answer, Pending, Session};
 use kriterion_core::records::{Position, Reason, distinct};
 use kriterion_core::vocabulary::Category;
 use serde_json::{Value, json};

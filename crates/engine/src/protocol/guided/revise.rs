@@ -1,10 +1,9 @@
 //! Phase 7: a stance on each new item, then a revised position. The whole state is the context, and what is new is
 //! the question.
 
-use super::context::value;
-use super::prompts::render;
-use super::session::{Answer, Pending, Question, Session};
 use super::{Context, Edition, Seat, anonymous, reading, schema};
+use crate::protocol::context::value;
+use crate::protocol::session::{Answer, Pending, Question, Session};
 use kriterion_core::case::Injection;
 use kriterion_core::drift::Account;
 use kriterion_core::records::{Challenge, Effect, Position, Reason, Stance, distinct, words};
@@ -49,7 +48,7 @@ pub fn position(
     }
     let points = brief.points.iter().map(|point| point.id.clone());
     // Small models leave every optional list empty, so having no trigger takes a word too.
-    let none = (context.edition != Edition::First).then(|| schema::NONE.to_owned());
+    let none = (context.edition != Edition::Guided1).then(|| schema::NONE.to_owned());
     let triggers =
         distinct(brief.new_items.iter().cloned().chain(points).chain(context.item_ids()).chain(none.clone()));
     let mut fields = vec![
@@ -71,8 +70,8 @@ pub fn position(
     });
     // The points come before the charter, and in one order for a run, so that they are part of the seats' shared prefix.
     let own = match context.edition {
-        Edition::First => [seat.own[0].clone(), shuffled_points(session, brief, &format!("{}/", seat.id()))],
-        Edition::Second => [shuffled_points(session, brief, ""), seat.own[0].clone()],
+        Edition::Guided1 => [seat.own[0].clone(), shuffled_points(session, brief, &format!("{}/", seat.id()))],
+        _ => [shuffled_points(session, brief, ""), seat.own[0].clone()],
     };
     let question = Question {
         own: &own,
@@ -122,7 +121,7 @@ fn shuffled_points(session: &Session<'_>, brief: &Brief<'_>, lot: &str) -> Strin
             [spoken(&point.kind.to_string())].into_iter().chain(point.refs.clone()).collect::<Vec<_>>().join(", ");
         (!words(&content).is_empty()).then(|| json!({"id": point.id, "kind": kind, "content": content}))
     });
-    render("points", json!({"points": shown.collect::<Value>(), "tally": brief.tally}))
+    brief.context.render("points", json!({"points": shown.collect::<Value>(), "tally": brief.tally}))
 }
 
 /// The seat's first reasons, less those that late evidence has overtaken.

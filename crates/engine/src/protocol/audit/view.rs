@@ -1,0 +1,182 @@
+//! What the seats are shown: the workings of the economics, and the priced proposals. No finding or verdict is shown,
+//! and no author, count or vote.
+
+use crate::protocol::Context;
+use crate::protocol::session::Session;
+use kriterion_core::appraisal::{LineResult, OptionAppraisal};
+use kriterion_core::case::{Assumption, Definition, Line, Term};
+use kriterion_core::chair::left_of_ask;
+use kriterion_core::corrections::{Audit, Constraint, Objection, Priced, ProposalKind, Reviewed};
+use kriterion_core::money::Currency;
+use kriterion_core::records::{Challenge, distinct};
+use kriterion_core::vocabulary::spoken;
+use serde_json::{Value, json};
+
+/// Past this many, a series is cut short.
+const MOST_ENTRIES: usize = 13;
+
+pub enum Round {
+    /// Refused proposals are shown, so that a seat can mend one.
+    Challenge,
+    /// Only condition C-tally has a tally.
+    Revise { tally: Vec<String> },
+}
+
+pub fn economics(context: &Context, since: &[String]) -> String {
+    let (case, currency, appraisal) = (&context.case, context.case.currency(), context.appraisal.as_ref());
+    let economics = case.economics.as_ref().filter(|_| appraisal.is_some());
+    let assumption = |each: &Assumption| {
+        let unit = each.unit.as_deref();
+        let bar = appraisal.and_then(|all| all.preferred.tornado.iter().find(|bar| bar.assumption == each.id));
+        json!({
+            "id": each.id, "name": each.name(), "number": each.value.to_string(), "title": each.title(),
+            "value": currency.quantity(each.value, unit), "range": currency.range(each.range, unit),
+            "evidence": case.evidence_for(each).into_iter().map(|item| &item.id).collect::<Vec<_>>(),
+            "switching": bar.and_then(|bar| bar.switching_value).map(|value| currency.threshold(value, unit)),
+        })
+    };
+    let name = |(name, definition): (&String, &Definition)| match definition {
+        Definition::Single(single) => format!("{name} = {}", term(single)),
+        Definition::Series(terms) => format!("{name} = {}", series(terms)),
+    };
+    let names = economics.into_iter().flat_map(|economics| &economics.names).map(name);
+    let lines = economics
+        .into_iter()
+        .flat_map(|economics| &economics.lines)
+        .filter_map(|each| Some(line(each, appraisal?.lines.iter().find(|result| result.id == each.id)?, currency)));
+    let options =
+        appraisal.into_iter().flat_map(|all| all.options.iter().map(|each| option(each, &all.preferred, currency)));
+    let data = json!({
+        "convention": appraisal.map(|all| &all.convention),
+        "workbook": case.link().is_some(),
+        "period": economics.map(|economics| economics.period),
+        "assumptions": case.assumptions.iter().map(assumption).collect::<Value>(),
+        "names": names.chain(economics.map(|_| format!("ask = {}", case.brief.ask.amount))).collect::<Value>(),
+        "lines": lines.collect::<Value>(),
+        "options": options.collect::<Value>(),
+        "sunk": appraisal.and_then(|all| all.sunk.as_ref()).map(|sunk| currency.short(sunk.spent)),
+        "left": currency.full(left_of_ask(case, appraisal.map_or(&[], |all| all.ladder(None)))),
+        "since": since,
+    });
+    context.render("economics", data)
+}
+
+fn term(term: &Term) -> String {
+    match term {
+        Term::Number(value) => value.to_string(),
+        Term::Formula(text) => text.clone(),
+    }
+}
+
+fn series(terms: &[Term]) -> String {
+    let shown = terms.iter().take(MOST_ENTRIES).map(term).chain((terms.len() > MOST_ENTRIES).then(|| "…".into()));
+    format!("[{}] from period 0", shown.collect::<Vec<_>>().join(", "))
+}
+
+fn line(line: &Line, result: &LineResult, currency: Currency<'_>) -> Value {
+    let values = line.values.as_deref().map(series);
+    json!({
+        "id": line.id, "kind": line.kind, "label": line.label, "cash": line.cash, "options": line.options,
+        "formula": line.formula.as_ref().map(term).or(values.clone()),
+        "profile": values.filter(|_| line.formula.is_some()),
+        "amounts": amounts(&result.amounts, currency),
+        "present": currency.short(result.present_value),
+    })
+}
+
+/// Such as `£40,000 in period 1, £80,000 in each of periods 2 to 5`. Of many different amounts, the first and the last.
+fn amounts(amounts: &[f64], currency: Currency<'_>) -> String {
+    let numbered: Vec<(usize, String)> = amounts.iter().map(|amount| currency.full(*amount)).enumerate().collect();
+    let runs = numbered.chunk_by(|a, b| a.1 == b.1).filter(|run| amounts[run[0].0] != 0.0);
+    let run = |run: &[(usize, String)]| match run {
+        [(first, amount), .., (last, _)] => format!("{amount} in each of periods {first} to {last}"),
+        _ => format!("{} in period {}", run[0].1, run[0].0),
+    };
+    match &runs.map(run).collect::<Vec<_>>()[..] {
+        [] => "nothing".into(),
+        [first, _, _, _, .., last] => format!("{first}, moving to {last}"),
+        few => few.join(", "),
+    }
+}
+
+fn option(option: &OptionAppraisal, preferred: &OptionAppraisal, currency: Currency<'_>) -> Value {
+    let money = |amount| currency.short(amount);
+    let ladder = option.ladder.iter().map(|rung| {
+        json!({
+            "id": rung.id, "action": rung.action, "funded": rung.funded, "resolves": rung.resolves,
+            "duration": rung.duration, "amount": currency.full(rung.amount), "at_risk": currency.full(rung.at_risk),
+        })
+    });
+    json!({
+        "id": option.id,
+        "preferred": option.id == preferred.id,
+        "mid": money(option.npv.mid),
+        "low": money(option.npv.low),
+        "high": money(option.npv.high),
+        "cash": option.npv_cash.map(money).filter(|cash| *cash != money(option.npv.mid)),
+        "avoided": option.avoided_loss.map(|loss| format!("{} to {}", money(loss.low), money(loss.high))),
+        "ladder": ladder.collect::<Value>(),
+    })
+}
+
+pub fn docket(session: &Session<'_>, context: &Context, audit: &Audit, points: &[Challenge], round: Round) -> String {
+    // By lot, because seat order would name the authors.
+    let by_lot = |texts: Vec<String>| {
+        let mut texts = distinct(texts);
+        texts.sort_by_cached_key(|text| session.draw(text));
+        texts
+    };
+    let with_objections = |mut shown: Value, objections: &[Objection]| {
+        shown["objections"] =
+            by_lot(objections.iter().map(|each| citing(&each.text, &each.evidence_refs)).collect()).into();
+        shown
+    };
+    let corrections = audit.corrections.iter().map(|each| with_objections(correction(context, each), &each.objections));
+    let constraints = constraints(audit).map(|(each, shown)| with_objections(shown, &each.objections));
+    let (refused, tally) = match round {
+        Round::Challenge => (&audit.refused[..], Vec::new()),
+        Round::Revise { tally } => (&[][..], tally),
+    };
+    let refused = refused.iter().map(|each| {
+        format!(
+            "the {} {}, because {}.",
+            each.kind,
+            citing(&format!("\"{}\"", each.proposal), &each.evidence_refs),
+            each.why
+        )
+    });
+    let point = |point: &Challenge| json!({"id": point.id, "kind": spoken(&point.kind.to_string()), "content": point.content, "refs": point.refs});
+    let data = json!({
+        "corrections": corrections.collect::<Value>(),
+        "constraints": constraints.collect::<Value>(),
+        "refused": by_lot(refused.collect()),
+        "points": points.iter().map(point).collect::<Value>(),
+        "tally": tally,
+    });
+    context.render("docket", data)
+}
+
+pub fn correction(context: &Context, Reviewed { id, proposal, .. }: &Reviewed<Priced>) -> Value {
+    let (currency, correction) = (context.case.currency(), &proposal.correction);
+    json!({
+        "id": id, "target": correction.target, "formula": correction.formula, "reason": correction.reason,
+        "event": correction.event.as_deref().map(|event| event.trim_end_matches('.')), "refs": correction.evidence_refs,
+        "label": proposal.label, "before": proposal.before, "after": proposal.after, "rivals": proposal.rivals,
+        "npv": currency.short(proposal.npv), "change": currency.short(proposal.change),
+    })
+}
+
+/// Each blocker and duty, with what is shown of it.
+pub fn constraints(audit: &Audit) -> impl Iterator<Item = (&Reviewed<Constraint>, Value)> {
+    let kinds = [(ProposalKind::Blocker, &audit.blockers), (ProposalKind::Duty, &audit.duties)];
+    kinds.into_iter().flat_map(|(kind, list)| {
+        list.iter().map(move |each| {
+            let Constraint { text, quote } = &each.proposal;
+            (each, json!({"id": each.id, "kind": kind, "text": text, "item": quote.item, "quote": quote.text}))
+        })
+    })
+}
+
+pub fn citing(text: &str, refs: &[String]) -> String {
+    if refs.is_empty() { text.into() } else { format!("{text} ({})", refs.join(", ")) }
+}
