@@ -7,6 +7,7 @@ use crate::problem::Problems;
 use crate::records::distinct;
 use crate::vocabulary::Kind;
 use serde_json::json;
+use std::collections::BTreeMap;
 
 /// What a correction writes into a case.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,11 +63,8 @@ impl Correction {
         self.check_figures(case)?;
         let (change, corrected) = (self.change(case)?, self.apply(case)?);
         let (value, currency) = (npv(&corrected, None)?, case.currency());
-        let moves_another = || {
-            let mut options = case.brief.alternatives.iter().chain(lines(case).iter().flat_map(|line| &line.options));
-            options.any(|id| npv(case, Some(id)).ok() != npv(&corrected, Some(id)).ok())
-        };
-        let moves = !is_same(value, submitted) || moves_another();
+        let other_options = moved_options(case, &corrected);
+        let moves = !is_same(value, submitted) || !other_options.is_empty();
         let (label, before, after, new_value) = match (&change, case.assumption(&self.target)) {
             // An avoided loss moves no NPV, and may still be wrong.
             (Change::Assumption(new), Some(old)) if !is_same(new.value, old.value) => {
@@ -80,7 +78,17 @@ impl Correction {
             _ => return Err(Refusal::NoChange),
         };
         let (correction, change) = (self.clone(), value - submitted);
-        Ok(Priced { correction, label, before, after, value: new_value, npv: value, change, rivals: Vec::new() })
+        Ok(Priced {
+            correction,
+            label,
+            before,
+            after,
+            value: new_value,
+            npv: value,
+            change,
+            other_options,
+            rivals: Vec::new(),
+        })
     }
 
     /// Values that multiply a formula are a profile, and stay. Values that are the amounts give way.
@@ -100,7 +108,8 @@ impl Correction {
         let id = ids.into_iter().find(|id| economics.lines.iter().all(|line| line.id != *id));
         let item = self.quotes.first().map(|quote| &quote.item).or(self.evidence_refs.first());
         let noun = if kind == Kind::Cost { "Cost" } else { "Benefit" };
-        let has_options = economics.lines.iter().any(|line| !line.options.is_empty());
+        let has_options = economics.lines.iter().any(|line| !line.options.is_empty())
+            || economics.workbook.as_ref().is_some_and(|link| link.options.len() > 1);
         let option = self.option.as_ref().or(economics.preferred.as_ref()).filter(|_| has_options);
         let mut line: Line = from_json(json!({
             "id": id,
@@ -121,6 +130,19 @@ impl Correction {
 
 pub(super) fn npv(case: &Case, option: Option<&str>) -> Result<f64, Refusal> {
     mid_npv(case, option)?.ok_or(Refusal::NoEconomics)
+}
+
+/// The new NPV of each option, other than the preferred one, that differs between two cases.
+fn moved_options(case: &Case, corrected: &Case) -> BTreeMap<String, f64> {
+    let preferred = case.economics.as_ref().and_then(|economics| economics.preferred.as_ref());
+    let linked = case.link().into_iter().flat_map(|link| &link.options).map(|option| &option.id);
+    let named = lines(case).iter().flat_map(|line| &line.options).chain(linked).chain(&case.brief.alternatives);
+    let moved = |id: String| {
+        let (before, after) = (npv(case, Some(&id)).ok()?, npv(corrected, Some(&id)).ok()?);
+        (!is_same(before, after)).then_some((id, after))
+    };
+    let others = named.filter(|id| preferred.is_some_and(|preferred| preferred != *id));
+    distinct(others.cloned()).into_iter().filter_map(moved).collect()
 }
 
 impl From<Problems> for Refusal {

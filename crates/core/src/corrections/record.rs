@@ -5,6 +5,7 @@ use crate::appraisal::{Appraisal, appraise};
 use crate::case::Case;
 use crate::figures::Figures;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use strum::Display;
 
 /// A seat's claim that the evidence implies another figure than the case uses.
@@ -48,6 +49,9 @@ pub struct Priced {
     /// The preferred option's NPV with this correction and no other.
     pub npv: f64,
     pub change: f64,
+    /// The NPV of each other option that it moves.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub other_options: BTreeMap<String, f64>,
     /// Ids of other ways to put the same thing right. They are never applied together.
     pub rivals: Vec<String>,
 }
@@ -225,6 +229,7 @@ impl Audit {
     pub fn allow_prices(&self, figures: &mut Figures) {
         for Reviewed { proposal, .. } in &self.corrections {
             figures.allow_npv(proposal.npv, proposal.change);
+            proposal.other_options.values().for_each(|npv| figures.allow_npv(*npv, 0.0));
             figures.allow(&proposal.after);
         }
         let submitted = self.npv_submitted.unwrap_or_default();

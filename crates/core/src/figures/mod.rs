@@ -145,6 +145,7 @@ impl Figures {
         };
         let mut figures = written::figures(&text);
         for figure in figures.iter_mut().filter(|_| self.accepts_sums) {
+            figure.round_as_shown();
             if ROUGHLY.is_match(&text[..figure.span.start]) {
                 figure.tolerance = figure.tolerance.max(figure.value.abs() * ROUGH_WITHIN);
             }
@@ -223,10 +224,21 @@ impl Figures {
 /// Whether a text states an amount of money, at the precision written and with its sign.
 pub fn states_amount(text: &str, amount: f64) -> bool {
     let text = written::in_digits(text, false);
-    written::figures(&text).iter().any(|figure| matches!(figure.unit, Unit::Money(_)) && figure.states(&text, amount))
+    written::figures(&text).into_iter().any(|mut figure| {
+        figure.round_as_shown();
+        matches!(figure.unit, Unit::Money(_)) && figure.states(&text, amount)
+    })
 }
 
 impl Written {
+    /// Money is shown to three significant figures, so £404,000 is as precise as £404k and no more.
+    fn round_as_shown(&mut self) {
+        let last_place = 10f64.powf(self.value.abs().log10().floor() - 2.0);
+        if matches!(self.unit, Unit::Money(_)) && self.value.abs() >= 1e4 && self.value % last_place == 0.0 {
+            self.tolerance = self.tolerance.max(last_place / 2.0);
+        }
+    }
+
     /// A loss may be written without its minus sign.
     fn states(&self, text: &str, value: f64) -> bool {
         let (before, after) = (&text[..self.span.start], &text[self.span.end..]);

@@ -206,6 +206,7 @@ fn a_memo_that_misstates_the_result_is_refused() {
     };
     let right = "Reject it: the logs show 10%, not 60%. The NPV is £500k as submitted, and -£250k on the evidence.";
     assert!(kept(right) && kept(&format!("{right} Release nothing. Fund it only if the share reaches 26.67%.")));
+    assert!(kept(&format!("{} Waiting gains nothing. The PILOT is needless.", right.replace("£250k", "£250,000"))));
     for wrong in [
         right.replace("Reject", "Approve"),
         right.replace("-£250k", "£250k"),

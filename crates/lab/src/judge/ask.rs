@@ -66,7 +66,8 @@ impl Asker<'_, '_> {
             let (start, mut stored) = (done, Ok(()));
             let answered = model.complete(&batch, self.cancel, &mut |index, reply| {
                 let (question, request) = missing[start + index].clone();
-                let entry = TapeEntry { recipe: None,
+                let entry = TapeEntry {
+                    recipe: None,
                     call: question.call(),
                     key: tape_key(spec, &request, question.attempt),
                     model: spec.into(),

@@ -21,18 +21,26 @@ enum Directive {
     TurnDown,
 }
 
+/// An order or a piece of advice about the proposal. A verb needs its object, or `Wait times fell` would be one.
 static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?ix)
-        (?: ^ | [;:]\s | \bso\s | \bshould\s(?:be\s)? | \b(?:recommend\w*|advi[cs]e\w*):?\s(?:is\s)?(?:that\swe\s|to\s)? )
-        (?: (?<wait> (?:release|fund)\sno(?:thing)? | (?:do\s)?not\s(?:be\s)?(?:fund|release|approve|proceed)\w* | defer\w* | wait\w* )
-          | (?<down> reject(?:ed|ing|ion)? | turn(?:ed|ing)?\s(?:\w+\s){0,2}down )
-          | (?<fund> fund(?:ed)? | (?:full\s)?funding\s(?:it|the|this) | approv(?:e|ed|al|ing) | go(?:ing)?\sahead | proceed(?:ing)? | scale | release )
-        )\b";
-    Regex::new(pattern).expect("the pattern is valid")
+    let object = r"(?:\s(?:with\s)?(?:it\b|this\b|in\sfull|now\b|[£$€0-9]
+        |(?:the|an?|all|any)\s(?:\w+\s)?(?:proposal|case|project|programme|rollout|investment|ask|request|pilot|trial|fund(?:s|ing)|money)\b)
+        |\s*(?:[,;:.]|$))";
+    let spend = r"(?:fund|approve?|release?|scale?|proceed|go(?:ing)?\sahead)(?:ing|al)?";
+    let pattern = format!(
+        r"(?ix)
+        (?: ^ | [;:]\s | \bso\s | \bshould\s | \b(?:recommend\w*|advi[cs]e\w*):?\s(?:is\s)?(?:that\swe\s|to\s)? )
+        (?: (?<wait> (?:release|fund)\sno(?:thing|\smoney) | (?:do\s)?not\s(?:{spend}{object}|be\s(?:funded|approved))
+                   | defer{object} | be\sdeferred | wait(?:\sfor\b|{object}) )
+          | (?<down> reject{object} | rejecti(?:ng|on)\s*(?:it\s*)?(?:\.|$) | be\srejected | turn\s(?:\w+\s){{0,2}}down\b )
+          | (?<fund> {spend}{object} | be\s(?:funded|approved) )
+        )"
+    );
+    Regex::new(&pattern).expect("the pattern is valid")
 });
 
 static HEDGE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?i)\b(?:if|once|unless|until|when|after|before|only|then|would|instead|dissent\w*|seats?|minority|sponsor)\b";
+    let pattern = r"(?i)\b(?:if|once|unless|until|when|after|before|only|then|would|instead|dissent\w*|seats?|members?|minority|sponsor)\b";
     Regex::new(pattern).expect("the pattern is valid")
 });
 
@@ -93,6 +101,7 @@ mod tests {
             ("Release nothing yet, because the flaw recurred.", Action::Defer, false),
             ("Do not fund the rollout; fund the trial.", Action::Pilot, false),
             ("Fund it once the retest passes.", Action::RequestEvidence, false),
+            ("Wait times fall by half.", Action::Scale, false),
             ("The innovation fund has not decided.", Action::Defer, false),
         ] {
             assert_eq!(contradicts(text, action), expected, "{text}");

@@ -14,7 +14,6 @@ use kriterion_core::vocabulary::{Action, spoken};
 use regex::Regex;
 use serde_json::{Value, json};
 use std::sync::LazyLock;
-use strum::VariantArray;
 
 const PHASE: u8 = 8;
 const MOST_WORDS: usize = 200;
@@ -108,7 +107,6 @@ impl Record<'_> {
             "duration": advice.duration,
             "option": advice.option.as_deref().map(spoken),
             "confidence": advice.confidence_band,
-            "owner": spoken(&context.case.brief.decision_owner),
             "submitted": audit.npv_submitted.map(|npv| currency.short(npv)),
             "on_evidence": audit.npv_on_evidence.map(|npv| currency.short(npv)),
             "corrections": corrections.collect::<Value>(),
@@ -138,6 +136,10 @@ impl Record<'_> {
             let pattern = r"(?i)(?:NPV on the evidence|on the evidence,? (?:the|its) NPV) (?:is|of) ((?:a loss of |minus |negative )?\S*[0-9]\S*(?: million| billion)?)";
             Regex::new(pattern).expect("the pattern is valid")
         });
+        static ADVISED: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?:^|(?i:recommend\w*|advi[cs]e\w*)(?::| is(?: to)?)? )([A-Z_]{4,})\b")
+                .expect("the pattern is valid")
+        });
         static DECIDED: LazyLock<Regex> = LazyLock::new(|| {
             let pattern =
                 r"(?i)\b(?:proposal|case|request|ask|committee) (?:is|was|has been|has) (?:approved|decided)\b";
@@ -148,8 +150,8 @@ impl Record<'_> {
             text.split(|c: char| !c.is_alphabetic() && c != '_').any(|word| word == action.to_string())
         };
         let opens = opens_with(memo, opening) || sentences(memo).next().is_some_and(|first| names(first, &action));
-        let mut others = Action::VARIANTS.iter().filter(|other| **other != action);
-        let names_another = others.any(|other| unhedged(memo).any(|sentence| names(sentence, other)));
+        let mut advised = unhedged(memo).filter_map(|sentence| ADVISED.captures(sentence)?[1].parse::<Action>().ok());
+        let names_another = advised.any(|other| other != action);
         let npv = self.audit.npv_on_evidence.or(self.audit.npv_submitted).unwrap_or_default();
         let missing = |amount: Option<f64>| amount.filter(|amount| !states_amount(memo, *amount));
         let faults = [

@@ -162,6 +162,7 @@ pub fn correction(context: &Context, Reviewed { id, proposal, .. }: &Reviewed<Pr
         "id": id, "target": correction.target, "formula": correction.formula, "reason": correction.reason,
         "event": correction.event.as_deref().map(|event| event.trim_end_matches('.')), "refs": correction.evidence_refs,
         "label": proposal.label, "before": proposal.before, "after": proposal.after, "rivals": proposal.rivals,
+        "other_options": proposal.other_options.iter().map(|(id, npv)| (id, currency.short(*npv))).collect::<Vec<_>>(),
         "npv": currency.short(proposal.npv), "change": currency.short(proposal.change),
     })
 }
