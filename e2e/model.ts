@@ -7,7 +7,9 @@ import { json } from "node:stream/consumers";
 
 interface Schema {
   properties?: Record<string, Schema>;
+  type?: string;
   items?: Schema;
+  maxItems?: number;
   enum?: unknown[];
 }
 
@@ -26,7 +28,8 @@ function fill(schema: Schema, name: string): unknown {
   if (schema.properties) {
     return Object.fromEntries(Object.entries(schema.properties).map(([key, field]) => [key, fill(field, key)]));
   }
-  if (schema.items) return [fill(schema.items, name)];
+  if (schema.type === "integer") return 0;
+  if (schema.items) return schema.maxItems === 0 ? [] : [fill(schema.items, name)];
   if (schema.enum) return schema.enum.includes("PILOT") ? "PILOT" : schema.enum[0];
   return `This scripted sentence stands where a model would write its ${name.replaceAll("_", " ")}.`;
 }

@@ -10,7 +10,9 @@ pub use models::ModelArgs;
 
 use crate::terminal::{self, fail};
 use crate::views;
+use kriterion_core::vocabulary::parse_word;
 use kriterion_engine::life::Life;
+use kriterion_engine::protocol::Recipe;
 use kriterion_models::Cancel;
 use kriterion_service::launch::{Finished, RunRequest, prepare};
 use progress::Progress;
@@ -25,6 +27,9 @@ pub struct RunArgs {
     /// The folder that holds the runs
     #[arg(long, value_name = "DIR", default_value = "runs")]
     pub runs_dir: PathBuf,
+    /// audit: seats correct the case; guided: for very small models [default: guided for SmolLM2, otherwise audit]
+    #[arg(long, value_parser = parse_word::<Recipe>)]
+    pub recipe: Option<Recipe>,
     /// Go on with an unfinished run: the one named, or else this case's latest
     #[arg(long)]
     pub resume: bool,
@@ -49,6 +54,7 @@ impl RunArgs {
     pub fn launch(&self, request: RunRequest) -> anyhow::Result<()> {
         let request = RunRequest {
             run_id: self.run_id.clone(),
+            recipe: self.recipe,
             resume: self.resume,
             sealed: self.sealed,
             replay: self.replay.clone(),

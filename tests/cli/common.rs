@@ -123,6 +123,8 @@ impl Sandbox {
         let path = std::env::join_paths([ours].into_iter().chain(std::env::split_paths(&system))).unwrap();
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).env_clear().env("PATH", path).env("HOME", self.0.path()).env("TZ", "UTC");
+        // Most tests count on this recipe's calls. One about the other names it, or removes this.
+        command.env("KRITERION_RECIPE", "guided");
         command
     }
 }

@@ -1,5 +1,6 @@
 //! Tests that run the binary.
 
+mod audit;
 mod bombs;
 mod cases;
 #[cfg(feature = "temporal")]

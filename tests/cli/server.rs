@@ -1,6 +1,6 @@
 //! A scripted OpenAI-compatible server on loopback.
 
-use kriterion_engine::scripted::fill;
+use kriterion_engine::scripted::answer;
 use serde_json::{Value, json};
 use std::sync::{Arc, Mutex};
 
@@ -43,14 +43,14 @@ impl Server {
                     let _ = request.respond(tiny_http::Response::empty(404));
                     continue;
                 };
-                let reply =
-                    fill(&body["response_format"]["json_schema"]["schema"], body["seed"].as_u64().unwrap_or(0) as u32);
-                let prompt = body["messages"]
+                let prompt: String = body["messages"]
                     .as_array()
                     .unwrap()
                     .iter()
                     .filter_map(|message| message["content"].as_str())
                     .collect();
+                let (schema, seed) = (&body["response_format"]["json_schema"]["schema"], body["seed"].as_u64());
+                let reply = answer(schema, &prompt, seed.unwrap_or(0) as u32);
                 let mut turn = Turn { index: calls.lock().unwrap().len(), prompt, reply, error: None };
                 calls.lock().unwrap().push(body);
                 script(&mut turn);

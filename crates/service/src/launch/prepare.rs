@@ -5,7 +5,7 @@ use crate::models::{ModelChoice, Models};
 use crate::{AtField, Error, ErrorKind, Result};
 use jiff::Timestamp;
 use kriterion_engine::driver::{Estimate, estimate};
-use kriterion_engine::protocol::{CHAIR, Edition, Protocol, Setup};
+use kriterion_engine::protocol::{CHAIR, Edition, Protocol, Recipe, Setup};
 use kriterion_engine::store::{Condition, Recording, RunFolder};
 use kriterion_evals::expectations::Expectations;
 use std::collections::BTreeMap;
@@ -89,10 +89,24 @@ fn settle(request: RunRequest, Earlier { resumed, recording }: Earlier, models: 
         ..Setup::new(request.case, &models.model)
     };
     let taped = recording.as_ref().filter(|tape| !tape.entries.is_empty()).map(|tape| Edition::of_tape(&tape.entries));
-    setup.edition = stored.map(|run| run.edition).or(taped).unwrap_or(setup.edition);
+    setup.edition = edition(request.recipe, stored.map(|run| run.edition).or(taped), &models, &setup)?;
     let protocol = Protocol::new(setup).map_err(|error| Error::from(error).of_kind(ErrorKind::Invalid))?;
     let options = StartOptions { resume: request.resume, sealed: request.sealed, expected };
     Ok(Prepared { protocol, folder, models, warnings, options, recording })
+}
+
+/// A resumed run or a tape keeps its own edition. A new run takes the latest of its recipe.
+fn edition(chosen: Option<Recipe>, earlier: Option<Edition>, models: &Models, setup: &Setup) -> Result<Edition> {
+    let mut specs = [&setup.model].into_iter().chain(setup.seat_models.values());
+    let usual =
+        if specs.any(|spec| Recipe::for_model(spec) == Recipe::Guided) { Recipe::Guided } else { Recipe::Audit };
+    match (earlier, chosen) {
+        (Some(earlier), Some(chosen)) if earlier.recipe() != chosen => {
+            let message = format!("the run or tape was made with the {} recipe, not {chosen}", earlier.recipe());
+            Err(Error::invalid("recipe", message, "drop --recipe, or start a new run"))
+        }
+        _ => Ok(earlier.unwrap_or(chosen.or(models.recipe).unwrap_or(usual).latest())),
+    }
 }
 
 impl Prepared {

@@ -6,6 +6,7 @@ use kriterion_core::case::Case;
 use kriterion_core::records::Since;
 use kriterion_core::vocabulary::Perturbation;
 use kriterion_engine::life::Revisit;
+use kriterion_engine::protocol::Recipe;
 use kriterion_engine::store::{Condition, RunFolder};
 use std::path::{Path, PathBuf};
 
@@ -19,6 +20,8 @@ pub struct RunRequest {
     /// For a revisit: the run that it follows, and what is new.
     pub parent: Option<(String, Since)>,
     pub condition: Option<Condition>,
+    /// The default is the settings', or else follows from the model.
+    pub recipe: Option<Recipe>,
     pub seed: Option<u64>,
     pub perturbation: Option<Perturbation>,
     /// The default is made of the case, the condition and the time.
@@ -39,6 +42,7 @@ impl RunRequest {
             case_path: None,
             parent: None,
             condition: None,
+            recipe: None,
             seed: None,
             perturbation: None,
             run_id: None,

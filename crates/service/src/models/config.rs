@@ -3,6 +3,7 @@
 use crate::{Error, ErrorKind, Result};
 use kriterion_engine::case_folder::read_text;
 use kriterion_engine::driver::Prices;
+use kriterion_engine::protocol::Recipe;
 use kriterion_models::{Backend, Spec};
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -18,6 +19,7 @@ pub struct Config {
     pub base_urls: BaseUrls,
     /// Used under condition D.
     pub seat_models: BTreeMap<String, String>,
+    pub recipe: Option<Recipe>,
     pub temperature: Option<f64>,
     pub concurrency: Option<usize>,
     pub timeout: Option<f64>,

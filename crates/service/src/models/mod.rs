@@ -4,7 +4,9 @@ mod config;
 
 use crate::{AtField, Error, Result};
 use config::{BaseUrls, Config};
+use kriterion_core::vocabulary::parse_word;
 use kriterion_engine::driver::{Budget, Pool, Prices};
+use kriterion_engine::protocol::Recipe;
 use kriterion_engine::qualification::Register;
 use kriterion_models::{DEFAULT_MODEL, Fault, Model, Notice, Notify, Settings, Spec};
 use std::collections::{BTreeMap, BTreeSet};
@@ -40,6 +42,8 @@ pub struct Models {
     /// Used under condition D.
     pub seat_models: BTreeMap<String, String>,
     pub temperature: Option<f64>,
+    /// For a run that names none. `None` leaves it to the model.
+    pub recipe: Option<Recipe>,
     pub prices: Prices,
     pub budget: Budget,
     settings: Settings,
@@ -84,8 +88,20 @@ impl ModelChoice {
             window: self.window.or(config.window),
             threads: self.threads.or(config.threads),
         };
+        let recipe = variable("KRITERION_RECIPE").map(|name| parse_word(&name)).transpose();
+        let recipe = recipe.map_err(|why| Error::invalid("recipe", why, "correct KRITERION_RECIPE"))?.or(config.recipe);
         let (temperature, prices) = (self.temperature.or(config.temperature), config.prices);
-        Ok(Models { model, seat_models, temperature, prices, budget, settings, base_urls, untrusted_address: None })
+        Ok(Models {
+            model,
+            seat_models,
+            temperature,
+            recipe,
+            prices,
+            budget,
+            settings,
+            base_urls,
+            untrusted_address: None,
+        })
     }
 }
 

@@ -28,7 +28,11 @@ impl Report<'_> {
             rules.economics,
             rules.chair,
             rules.protocol,
-            if rules == Edition::default().rules() { "" } else { " (older rules)" },
+            if Edition::of_rules(rules).is_some_and(|edition| edition == edition.recipe().latest()) {
+                ""
+            } else {
+                " (older rules)"
+            },
         );
         let finished = manifest.finished_at;
         let facts = Block::facts([

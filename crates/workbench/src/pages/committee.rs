@@ -10,6 +10,7 @@ use crate::visit::{Answer, Failure, Reply, Visit};
 use kriterion_core::case::Case;
 use kriterion_core::load::{Loaded, load};
 use kriterion_core::records::distinct;
+use kriterion_engine::protocol::Recipe;
 use kriterion_engine::store::Condition;
 use kriterion_engine::{Error, life};
 use kriterion_service::launch::{RunRequest, prepare_with};
@@ -50,10 +51,10 @@ pub fn start(bench: &Bench, visit: &Visit) -> Answer {
         Field::tick("revisit", "Ask what is new since the last decision", true).hint(hint)
     });
     let form = Form::new(&visit.path, "Start the run").fields(revisit);
-    let form = bench.models.ask(form, visit).fold("Another method", [methods(bench)]);
+    let form = bench.models.ask(form, visit).fold("Another method", [methods(bench), recipes()]);
     let mut form = editor.form(form, visit);
     if let Some((spec, route)) = visit.posted.then(|| bench.models.chosen(&mut form)).flatten() {
-        let condition = form.word("condition");
+        let (condition, recipe) = (form.word("condition"), form.word("recipe"));
         if condition == Some(Condition::D) && form.optional("address").is_some() {
             form.refuse("address", &Error::new("one address cannot serve a model for each seat", "leave it empty"));
         }
@@ -67,7 +68,7 @@ pub fn start(bench: &Bench, visit: &Visit) -> Answer {
             }
         };
         let start = || {
-            let request = RunRequest { condition, sealed: true, ..request };
+            let request = RunRequest { condition, recipe, sealed: true, ..request };
             let prepared = prepare_with(request, route.models.with_model(&spec))?;
             warnings.extend(prepared.warnings.clone());
             bench.runs.start(prepared)
@@ -96,6 +97,14 @@ fn methods(bench: &Bench) -> Field {
         choices.push(choice(Condition::D, format!("A model for each seat, as configured{sent}")));
     }
     Field::select("condition", "Method", choices).optional()
+}
+
+fn recipes() -> Field {
+    let choice = |recipe: Recipe| {
+        Choice::new(recipe.to_string(), format!("{}: {}", name(&recipe.to_string()), recipe.meaning()))
+    };
+    let choices = vec![Choice::new("", "The usual one for the model"), choice(Recipe::Audit), choice(Recipe::Guided)];
+    Field::select("recipe", "Recipe", choices).optional()
 }
 
 /// The request for a revisit, and what the person should know.
