@@ -4,6 +4,7 @@ mod audit;
 mod chair;
 mod conditions;
 mod figures;
+mod golden;
 mod replies;
 mod secrecy;
 

@@ -9,7 +9,7 @@ use kriterion_core::chair::check_amount;
 use kriterion_core::corrections::{Audit, Ballot, Constraint, Correction, Objection, Proposals, Quote, plain_formula};
 use kriterion_core::drift::Account;
 use kriterion_core::figures::Figures;
-use kriterion_core::money::parse_quantity;
+use kriterion_core::quantity;
 use kriterion_core::records::{
     AuditPosition, Challenge, Effect, EvidenceRequest, Position, Proviso, Reason, Rejection, RequestStatus, Stance,
     distinct,
@@ -166,7 +166,9 @@ impl<'a> Reader<'a> {
     fn amount(&self, named: &Value, action: Action, option: Option<&str>) -> Read<Option<f64>> {
         let amount = match named {
             _ if is_blank(named) => 0.0,
-            Value::String(text) => parse_quantity(text)?,
+            Value::String(text) => {
+                quantity::amount(text, self.context.case.currency()).map_err(|why| why.to_string())?
+            }
             _ => named.as_f64().ok_or("the amount is not a number")?,
         };
         if amount == 0.0 {
