@@ -1,6 +1,7 @@
 //! The only way from a proposal into the ledger: a person's choice, checked against the document once more.
 
-use crate::proposals::{Flaw, LONGEST};
+use crate::document::GAP;
+use crate::proposals::{Flaw, LONGEST_CLAIM};
 use crate::quotes::Finder;
 use crate::{Document, Proposal, Proposals};
 use kriterion_core::case::Evidence;
@@ -64,11 +65,12 @@ impl Proposals {
     }
 
     /// Stored proposals as they may be shown again: each is found in the document once more.
-    pub fn verify(&self, document: &Document) -> Result<()> {
+    pub fn verify(&self, document: &Document) -> Result<Self> {
         self.are_from(document)?;
         let finder = Finder::new(document);
-        let mut items = self.items.iter().zip(1..);
-        items.try_for_each(|(stored, number)| recheck(document, &finder, number, stored, &stored.claim).map(drop))
+        let items = self.items.iter().zip(1..);
+        let items = items.map(|(stored, number)| recheck(document, &finder, number, stored, &stored.claim));
+        Ok(Self { items: items.collect::<Result<_>>()?, ..self.clone() })
     }
 
     fn recheck(&self, document: &Document, finder: &Finder<'_>, choice: &Choice) -> Result<Proposal> {
@@ -97,7 +99,7 @@ fn recheck(
                 format!("its claim has the figure {figure}, which its quote lacks"),
                 "keep to the quote's figures, or add the item by hand as your own",
             ),
-            Flaw::Malformed => (format!("its claim is empty or over {LONGEST} characters"), "write one sentence"),
+            Flaw::Malformed => (format!("its claim is empty or over {LONGEST_CLAIM} characters"), "write one sentence"),
         };
         Error::new(format!("proposal {number} is refused: {cause}"), hint)
     })
@@ -125,5 +127,9 @@ fn evidence(document: &Document, proposal: Proposal, choice: &Choice) -> Evidenc
 /// A file that was saved again has a new hash, but is no second witness.
 fn is_same(old: &Evidence, new: &Evidence) -> bool {
     let file = |item: &Evidence| item.source.rsplit_once(", ").map(|(file, _)| file.to_owned());
-    old.quote == new.quote && (old.sha256 == new.sha256 || old.claim == new.claim || file(old) == file(new))
+    // Older ledgers hold a quote without its context.
+    let is_bare = |(old, new): (&String, &String)| old.len() < new.len() && new.ends_with(&format!("{GAP}{old}"));
+    let is_same_quote = old.quote == new.quote
+        || old.source == new.source && old.quote.as_ref().zip(new.quote.as_ref()).is_some_and(is_bare);
+    is_same_quote && (old.sha256 == new.sha256 || old.claim == new.claim || file(old) == file(new))
 }

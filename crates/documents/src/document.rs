@@ -1,15 +1,17 @@
 //! A document as text, whatever its format, with the place of each part.
 
+use crate::block::{Block, CELL, Role};
+use crate::characters::{SOFT_HYPHEN, UNREADABLE, as_seen};
+use crate::context::{self, Part};
+use crate::sentences;
 use kriterion_core::fingerprint::sha256;
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::fmt;
 use std::ops::Range;
 
-/// Stands between the cells of a table's row.
-pub(crate) const CELL: char = '\t';
-pub(crate) const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
-pub(crate) const SOFT_HYPHEN: char = '\u{ad}';
+/// Stands in a quote between passages that are apart in the document.
+pub(crate) const GAP: &str = " … ";
 
 #[derive(Clone, Debug)]
 pub struct Document {
@@ -39,36 +41,64 @@ pub enum Place {
 pub(crate) struct Sentence {
     pub span: Range<usize>,
     pub place: Place,
-}
-
-/// A paragraph, heading, list item or table row, which no sentence crosses.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Block {
-    pub place: Place,
-    pub text: String,
+    /// The sentences without which this one could mislead, by their index.
+    pub context: Vec<usize>,
 }
 
 impl Document {
-    pub(crate) fn new(name: &str, bytes: &[u8], blocks: Vec<Block>, warnings: Vec<String>) -> Self {
-        let (mut text, mut sentences) = (String::new(), Vec::new());
-        for block in blocks {
-            let body = without_ligatures(&block.text);
-            let (mut place, mut counted) = (block.place, 0);
-            for span in crate::sentences::split(&body) {
-                if let Place::Line(line) = &mut place {
-                    *line += body[counted..span.start].matches('\n').count();
-                    counted = span.start;
+    pub(crate) fn new(name: &str, bytes: &[u8], blocks: &[Block], mut warnings: Vec<String>) -> Self {
+        let (mut text, mut sentences, mut parts) = (String::new(), Vec::new(), Vec::new());
+        for blocks in blocks.chunk_by(|_, next| next.continues) {
+            let (role, first) = (blocks[0].role, sentences.len());
+            let bodies: Vec<String> = blocks.iter().map(|block| as_seen(&block.text)).collect();
+            let body = bodies.join("\n");
+            let mut places = line_places(blocks, &bodies).peekable();
+            let mut place = blocks[0].place;
+            for span in sentences::split(&body, matches!(role, Role::Row { .. })) {
+                while let Some((_, next)) = places.next_if(|(start, _)| *start <= span.start) {
+                    place = next;
                 }
-                sentences.push(Sentence { span: text.len() + span.start..text.len() + span.end, place });
+                let span = text.len() + span.start..text.len() + span.end;
+                sentences.push(Sentence { span, place, context: Vec::new() });
             }
             text.extend([&body, "\n\n"]);
+            parts.extend((sentences.len() > first).then_some(Part { role, sentences: first..sentences.len() }));
         }
+        context::attach(&text, &parts, &mut sentences);
+        let garbled = sentences.iter().filter(|each| text[each.span.clone()].contains(UNREADABLE));
+        let garbled = Place::list(garbled.map(|each| each.place));
+        warnings.extend(garbled.map(|places| format!("sentences with unreadable characters are not quoted: {places}")));
         let words = text.split(|c: char| !c.is_alphabetic()).map(str::to_lowercase).collect();
         Self { name: name.into(), sha256: sha256(bytes), warnings, text, sentences, words }
     }
 
-    /// The document's own words, on one line.
-    pub(crate) fn wording(&self, span: Range<usize>) -> String {
+    /// The place and the whole quote of each sentence that can be quoted.
+    pub fn quotes(&self) -> impl Iterator<Item = (Place, String)> {
+        self.quotable().map(|index| (self.sentences[index].place, self.quote(index..index + 1)))
+    }
+
+    pub(crate) fn quotable(&self) -> impl Iterator<Item = usize> {
+        (0..self.sentences.len()).filter(|index| !self.text[self.sentences[*index].span.clone()].contains(UNREADABLE))
+    }
+
+    /// Some sentences with their context, in the document's order and words, on one line.
+    pub(crate) fn quote(&self, sentences: Range<usize>) -> String {
+        let context = self.sentences[sentences.clone()].iter().flat_map(|each| &each.context);
+        let mut all: Vec<usize> = context.copied().chain(sentences).collect();
+        all.sort_unstable();
+        all.dedup();
+        let span = |from: usize, to: usize| self.sentences[from].span.start..self.sentences[to].span.end;
+        let passages = all.chunk_by(|&one, &next| one + 1 == next && !self.text[span(one, next)].contains("\n\n"));
+        passages.map(|run| self.wording(span(run[0], run[run.len() - 1]))).collect::<Vec<_>>().join(GAP)
+    }
+
+    /// The length of all the quotes together, in bytes.
+    pub(crate) fn quoted_bytes(&self) -> usize {
+        let context = self.sentences.iter().flat_map(|each| &each.context);
+        self.text.len() + context.map(|index| self.sentences[*index].span.len()).sum::<usize>()
+    }
+
+    fn wording(&self, span: Range<usize>) -> String {
         let mut joined = String::new();
         for line in self.text[span].lines().map(|line| line.trim_matches(' ')) {
             match joined.strip_suffix(['-', '\u{2010}', SOFT_HYPHEN]) {
@@ -78,9 +108,7 @@ impl Document {
             }
             joined += line;
         }
-        let joined = joined.replace(SOFT_HYPHEN, "");
-        let cells = joined.split(CELL).map(|cell| cell.split_whitespace().collect::<Vec<_>>().join(" "));
-        cells.collect::<Vec<_>>().join(" | ")
+        joined.replace(SOFT_HYPHEN, "").replace(CELL, " | ").split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
     /// A hyphen at a line's end may be the author's, so it stays unless the document has the word without it.
@@ -91,33 +119,42 @@ impl Document {
     }
 }
 
-/// Also takes out control characters and marks that cannot be seen.
-pub(crate) fn without_ligatures(text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
-    for c in text.chars() {
-        match c {
-            '\u{fb00}'..='\u{fb06}' => plain += ["ff", "fi", "fl", "ffi", "ffl", "st", "st"][c as usize - 0xfb00],
-            '\u{200b}' | '\u{2060}' | '\u{feff}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {}
-            '\n' | CELL => plain.push(c),
-            _ if c.is_whitespace() || c.is_control() => plain.push(' '),
-            _ => plain.push(c),
-        }
-    }
-    plain
+/// The offset and the place of each line, once the bodies are joined by line breaks.
+fn line_places(blocks: &[Block], bodies: &[String]) -> impl Iterator<Item = (usize, Place)> {
+    let lines = blocks.iter().zip(bodies).flat_map(|(block, body)| {
+        body.split('\n').enumerate().map(|(count, line)| match block.place {
+            Place::Line(first) => (line, Place::Line(first + count)),
+            other => (line, other),
+        })
+    });
+    lines.scan(0, |offset, (line, place)| Some((std::mem::replace(offset, *offset + line.len() + 1), place)))
 }
 
-/// Keeps a footnote's mark or a power from joining the figure before it.
-pub(crate) fn raised(c: char) -> char {
-    c.to_digit(10).and_then(|digit| RAISED.get(digit as usize).copied()).unwrap_or(c)
+impl Place {
+    /// Such as `page 2, pages 4–6`. `None` when there are no places.
+    pub(crate) fn list(places: impl IntoIterator<Item = Self>) -> Option<String> {
+        let mut places: Vec<(&str, usize)> = places.into_iter().map(Self::parts).collect();
+        places.dedup();
+        let runs = places.chunk_by(|one, next| *next == (one.0, one.1 + 1)).map(|run| match run {
+            [(word, first), .., (_, last)] => format!("{word}s {first}–{last}"),
+            _ => format!("{} {}", run[0].0, run[0].1),
+        });
+        (!places.is_empty()).then(|| runs.collect::<Vec<_>>().join(", "))
+    }
+
+    fn parts(self) -> (&'static str, usize) {
+        match self {
+            Self::Page(number) => ("page", number),
+            Self::Line(number) => ("line", number),
+            Self::Paragraph(number) => ("paragraph", number),
+            Self::Note(number) => ("note", number),
+        }
+    }
 }
 
 impl fmt::Display for Place {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Page(number) => write!(out, "page {number}"),
-            Self::Line(number) => write!(out, "line {number}"),
-            Self::Paragraph(number) => write!(out, "paragraph {number}"),
-            Self::Note(number) => write!(out, "note {number}"),
-        }
+        let (word, number) = self.parts();
+        write!(out, "{word} {number}")
     }
 }

@@ -2,7 +2,11 @@
 //! Nothing here knows which back end answers, or shows anything.
 
 mod accept;
+mod block;
+mod characters;
+mod context;
 mod document;
+mod figures;
 mod prompt;
 mod proposals;
 mod propose;

@@ -1,8 +1,8 @@
 //! What a model proposed, after code has checked it. None of it is evidence until a person accepts it.
 
 use crate::Place;
+use crate::figures::unquoted;
 use crate::quotes::{Finder, Found};
-use kriterion_core::figures::unquoted;
 use kriterion_core::vocabulary::Category;
 use kriterion_engine::protocol::one_line;
 use serde::{Deserialize, Serialize};
@@ -23,7 +23,7 @@ pub struct Proposals {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Proposal {
-    /// The document's words.
+    /// The document's words, with ` … ` between passages that are apart in it.
     pub quote: String,
     pub place: Place,
     /// The model's words.
@@ -48,8 +48,9 @@ pub(crate) enum Flaw {
     Malformed,
 }
 
-/// In characters, for a quote and for a claim.
-pub(crate) const LONGEST: usize = 2000;
+// In characters.
+pub(crate) const LONGEST_CLAIM: usize = 2000;
+const LONGEST_QUOTE: usize = 8000;
 
 impl Proposal {
     /// The one test that a proposal passes twice: before it is offered, and before it is accepted.
@@ -61,13 +62,16 @@ impl Proposal {
         category: Category,
     ) -> Result<Self, Flaw> {
         let claim = one_line(claim);
-        if !claim.contains(char::is_alphanumeric) || claim.chars().count().max(quote.chars().count()) > LONGEST {
+        if !claim.contains(char::is_alphanumeric)
+            || claim.chars().count() > LONGEST_CLAIM
+            || quote.chars().count() > LONGEST_QUOTE
+        {
             return Err(Flaw::Malformed);
         }
         let Found { quote, place } = finder.find(quote, near).ok_or(Flaw::QuoteNotFound)?;
         match unquoted(&claim, &quote) {
             Some(figure) => Err(Flaw::FigureNotInQuote(figure)),
-            None if quote.chars().count() > LONGEST => Err(Flaw::Malformed),
+            None if quote.chars().count() > LONGEST_QUOTE => Err(Flaw::Malformed),
             None => Ok(Self { quote, place, claim, category }),
         }
     }

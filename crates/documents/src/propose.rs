@@ -21,6 +21,10 @@ pub struct Options {
     pub budget: Budget,
     /// The model's, for a budget in dollars.
     pub price: Option<Price>,
+    /// The model copies each line that it picks, from a list in the reply's schema, and does not give its number. This
+    /// keeps a small model's claim to its line. A server may keep a schema for longer than a prompt, so it is only for
+    /// a model that runs in this process.
+    pub copies_lines: bool,
 }
 
 /// `progress` is told how many calls are done, and of how many. A fault part of the way loses no finished reply.
@@ -51,21 +55,17 @@ pub fn propose(
     };
     let finder = Finder::new(document);
     for (passage, answer) in passages.iter().zip(&answers) {
-        let near = passage.sentences[0].span.start;
-        let earlier = proposals.items.len();
-        for item in answer.iter().flatten() {
-            match read(&finder, near, item) {
+        let mut items: Vec<&Value> = answer.iter().flatten().collect();
+        items.sort_by_key(|item| passage.picked(item).map_or(usize::MAX, |line| line.sentence));
+        for item in items {
+            match read(document, &finder, passage, item) {
                 Ok(new) if proposals.items.iter().any(|old| old.quote == new.quote) => proposals.dropped.repeated += 1,
                 Ok(new) => proposals.items.push(new),
                 Err(flaw) => proposals.dropped.count(&flaw),
             }
         }
-        let order = |item: &Proposal| {
-            passage.sentences.iter().position(|each| item.quote.starts_with(&document.wording(each.span.clone())))
-        };
-        proposals.items[earlier..].sort_by_cached_key(order);
     }
-    proposals.warnings.extend(unread(&passages, &answers));
+    proposals.warnings.extend(unread(document, &passages, &answers));
     proposals.warnings.extend(stop.map(|stop| format!("the calls stopped early: {stop}")));
     Ok(proposals)
 }
@@ -76,7 +76,7 @@ type Answer = Option<Vec<Value>>;
 /// A passage whose reply cannot be parsed is asked once more, with another seed. A small model often repeats its first
 /// item until the list is full, and is then asked again without the lines that it has used.
 fn ask(
-    passages: &[Passage<'_>],
+    passages: &[Passage],
     answers: &mut [Answer],
     brief: &Brief,
     model: &mut dyn Model,
@@ -108,7 +108,7 @@ fn ask(
             let next = match items(&reply) {
                 Some(items) => {
                     let is_stuck = items.iter().enumerate().any(|(at, item)| {
-                        items[..at].iter().any(|old| old["quote"] == item["quote"] && old["claim"] == item["claim"])
+                        items[..at].iter().any(|old| ["line", "quote", "claim"].iter().all(|key| old[key] == item[key]))
                     });
                     let all = answer.get_or_insert_default();
                     all.extend(items);
@@ -130,17 +130,22 @@ fn items(reply: &Reply) -> Answer {
 }
 
 /// A server may ignore the schema, so nothing that it promised is taken on trust.
-fn read(finder: &Finder<'_>, near: usize, item: &Value) -> Result<Proposal, Flaw> {
+fn read(document: &Document, finder: &Finder<'_>, passage: &Passage, item: &Value) -> Result<Proposal, Flaw> {
     let text = |field: &str| item[field].as_str().ok_or(Flaw::Malformed);
     let category = parse_word(text("category")?).map_err(|_| Flaw::Malformed)?;
-    Proposal::checked(finder, near, text("quote")?, text("claim")?, category)
+    let (sentence, quote) = match passage.picked(item) {
+        Some(line) => (line.sentence, document.quote(line.sentence..line.sentence + 1)),
+        None => (passage.lines[0].sentence, text("quote")?.to_owned()),
+    };
+    Proposal::checked(finder, document.sentences[sentence].span.start, &quote, text("claim")?, category)
 }
 
-fn unread(passages: &[Passage<'_>], answers: &[Answer]) -> Option<String> {
+fn unread(document: &Document, passages: &[Passage], answers: &[Answer]) -> Option<String> {
     let parts: Vec<_> = passages.iter().zip(answers).collect();
     let gaps = parts.chunk_by(|a, b| a.1.is_none() == b.1.is_none()).filter(|run| run[0].1.is_none());
     let places = gaps.filter_map(|run| {
-        let (from, to) = (run.first()?.0.sentences.first()?.place, run.last()?.0.sentences.last()?.place);
+        let ends = [run.first()?.0.lines.first()?, run.last()?.0.lines.last()?];
+        let [from, to] = ends.map(|line| document.sentences[line.sentence].place);
         Some(if from == to { from.to_string() } else { format!("{from} to {to}") })
     });
     let places = places.collect::<Vec<_>>().join(", ");

@@ -1,7 +1,8 @@
-//! Finds a quote in a document. Only layout is forgiven: spacing, a hyphen at a line's end, ligatures and the style
-//! of quotation marks.
+//! Finds a quote in a document. Only layout is forgiven: spacing, a hyphen at a line's end, ligatures, a footnote's
+//! mark and the style of quotation marks.
 
-use crate::document::{Document, Place, SOFT_HYPHEN, without_ligatures};
+use crate::characters::{RAISED, SOFT_HYPHEN, UNREADABLE, as_seen};
+use crate::document::{Document, GAP, Place};
 use std::ops::Range;
 
 pub struct Finder<'a> {
@@ -9,15 +10,14 @@ pub struct Finder<'a> {
     letters: Vec<Letter>,
 }
 
-/// The whole sentences that hold a quote, so that no "not" or "up to" can be left off.
+/// The whole sentences that hold a quote, with what governs them, so that no "not" or "up to" can be left off.
 pub struct Found {
     pub quote: String,
     pub place: Place,
 }
 
 struct Widened {
-    span: Range<usize>,
-    place: Place,
+    sentences: Range<usize>,
     was_whole: bool,
 }
 
@@ -34,28 +34,45 @@ impl<'a> Finder<'a> {
         Self { document, letters: letters(&document.text) }
     }
 
-    /// Looks from the offset `near` first, because a document may say a thing twice.
+    /// Takes a whole quote as it was given out, or any words of the document. Looks from the offset `near` first,
+    /// because a document may say a thing twice.
     pub fn find(&self, quote: &str, near: usize) -> Option<Found> {
-        let wanted: Vec<char> = letters(without_ligatures(quote).trim()).iter().map(|letter| letter.plain).collect();
-        if !wanted.iter().any(|c| c.is_alphanumeric()) || wanted.contains(&char::REPLACEMENT_CHARACTER) {
-            return None;
-        }
-        let first = self.letters.partition_point(|letter| (letter.at as usize) < near);
-        let spans = (first..self.letters.len()).chain(0..first).filter_map(|start| self.span(start, &wanted));
-        let mut matches = spans.filter_map(|span| self.widen(span));
-        let nearest = matches.next()?;
-        // A whole sentence is meant as itself, not as the same words inside a longer one.
-        let best = if nearest.was_whole { nearest } else { matches.find(|each| each.was_whole).unwrap_or(nearest) };
-        Some(Found { quote: self.document.wording(best.span), place: best.place })
+        let passages = quote.contains(GAP).then(|| quote.rsplit(GAP)).into_iter().flatten();
+        let matches = passages.flat_map(|passage| self.matches(passage, near)).map(|each| each.sentences);
+        // The passage that matched may be one sentence with some of its context.
+        let meant = matches.flat_map(|all| [all.clone()].into_iter().chain(all.map(|one| one..one + 1)));
+        let mut whole = meant.map(|sentences| self.found(sentences));
+        whole.find(|found| found.quote == quote).or_else(|| {
+            let mut matches = self.matches(quote, near);
+            let nearest = matches.next()?;
+            // A whole sentence is meant as itself, not as the same words inside a longer one.
+            let best = if nearest.was_whole { nearest } else { matches.find(|each| each.was_whole).unwrap_or(nearest) };
+            Some(self.found(best.sentences))
+        })
+    }
+
+    fn found(&self, sentences: Range<usize>) -> Found {
+        let place = self.document.sentences[sentences.start].place;
+        Found { quote: self.document.quote(sentences), place }
+    }
+
+    fn matches(&self, words: &str, near: usize) -> impl Iterator<Item = Widened> {
+        let mut wanted: Vec<char> = letters(&as_seen(words)).iter().map(|letter| letter.plain).collect();
+        wanted.pop_if(|last| *last == ' ');
+        let count = if wanted.iter().any(|c| c.is_alphanumeric()) { self.letters.len() } else { 0 };
+        let first = self.letters.partition_point(|letter| (letter.at as usize) < near).min(count);
+        let spans = (first..count).chain(0..first).filter_map(move |start| self.span(start, &wanted));
+        spans.filter_map(|span| self.widen(span))
     }
 
     fn widen(&self, span: Range<usize>) -> Option<Widened> {
-        let all = &self.document.sentences;
-        let from = all.partition_point(|each| each.span.end <= span.start);
-        let touched = all.get(from..all.partition_point(|each| each.span.start < span.end))?;
-        let (first, last) = (touched.first()?, touched.last()?);
-        let whole = first.span.start..last.span.end;
-        Some(Widened { was_whole: span.start <= whole.start && span.end >= whole.end, span: whole, place: first.place })
+        let (all, text) = (&self.document.sentences, &self.document.text);
+        let sentences = all.partition_point(|each| each.span.end <= span.start)
+            ..all.partition_point(|each| each.span.start < span.end);
+        let touched = all.get(sentences.clone())?;
+        let whole = touched.first()?.span.start..touched.last()?.span.end;
+        let was_whole = text[whole.start.min(span.start)..span.start].trim().is_empty() && span.end >= whole.end;
+        (!text[whole].contains(UNREADABLE)).then_some(Widened { sentences, was_whole })
     }
 
     fn span(&self, start: usize, wanted: &[char]) -> Option<Range<usize>> {
@@ -98,7 +115,7 @@ fn letters(text: &str) -> Vec<Letter> {
         if plain == ' ' && letters.last().is_none_or(|last| last.plain == ' ') {
             continue;
         }
-        let mut optional = plain == ' ' && broken || c == SOFT_HYPHEN;
+        let mut optional = plain == ' ' && broken || c == SOFT_HYPHEN || RAISED.contains(&c);
         broken = false;
         if plain == '-'
             && text[..at].ends_with(char::is_alphanumeric)

@@ -4,6 +4,7 @@
 
 pub mod advice;
 mod error;
+pub mod extract;
 pub mod launch;
 pub mod models;
 pub mod record;

@@ -18,9 +18,15 @@ impl<T> Default for Shelf<T> {
 impl<T> Shelf<T> {
     /// Returns the name to ask for it by.
     pub fn put(&self, item: Arc<T>) -> String {
-        let (mut items, name) = (lock(&self.0), crate::random_name());
-        items.push_front((name.clone(), item));
-        items.truncate(ROOM);
+        let name = self.keep(item);
+        lock(&self.0).truncate(ROOM);
+        name
+    }
+
+    /// As `put`, for a shelf of things that took time or money to make: nothing is forgotten to make room.
+    pub fn keep(&self, item: Arc<T>) -> String {
+        let name = crate::random_name();
+        lock(&self.0).push_front((name.clone(), item));
         name
     }
 

@@ -3,6 +3,7 @@
 mod browser;
 mod editing;
 mod guards;
+mod readings;
 mod runs;
 mod uploads;
 

@@ -48,7 +48,7 @@ fn only_a_quote_that_is_in_the_document_is_offered_and_only_a_person_accepts_it(
         browser.wait_for(&browser.upload(&at("/documents"), "trial.md", document).path, "Proposal 2").says("dropped");
     assert!(!offered.html.contains("adored") && !offered.html.contains("Proposal 3"));
 
-    browser.send(&offered, &[("attestation", "REAL")]).says("Nothing is accepted yet");
+    browser.send(&offered, &[("category-1", "MEASURED")]).says("needs a strength");
     assert_eq!(sandbox.read("case/case.toml"), before);
     browser
         .send(&offered, &[("attestation", "REAL"), ("category-1", "MEASURED"), ("strength-1", "HIGH")])
@@ -57,7 +57,7 @@ fn only_a_quote_that_is_in_the_document_is_offered_and_only_a_person_accepts_it(
     let added = ledger["items"].as_array().unwrap().last().unwrap();
     assert_eq!(
         (&added["quote"], &added["category"]),
-        (&json!("The trial closed 410 tickets a week."), &json!("MEASURED"))
+        (&json!("Trial … The trial closed 410 tickets a week."), &json!("MEASURED"))
     );
     assert!(!sandbox.read("case/case.toml").contains("at night"));
 

@@ -1,11 +1,13 @@
 //! From bytes to text. A file that cannot be read gets a message that says why.
 
+mod columns;
 mod docx;
+mod markdown;
 mod pdf;
-mod pdf_lines;
 mod text;
 
-use crate::document::{Block, Document};
+use crate::block::Block;
+use crate::document::{Document, Place};
 use kriterion_capped::Reader;
 use kriterion_engine::protocol::one_line;
 use kriterion_engine::{Error, Result};
@@ -21,6 +23,8 @@ pub static READER: Reader<String, Result<Content, (String, Option<String>)>> =
 
 /// About 300 pages of prose.
 const MAX_TEXT_BYTES: usize = 1 << 20;
+
+const MAX_QUOTED_BYTES: usize = 32 << 20;
 
 const OTHER_FORMAT: &str = "save it as PDF, DOCX, Markdown or text";
 
@@ -38,11 +42,14 @@ impl Document {
         let named = |error: Error| Error { message: format!("{name}: {}", error.message), ..error };
         let answer = READER.read(&name, bytes).map_err(|stop| named(Error::new(stop.to_string(), stop.hint())))?;
         let Content { blocks, warnings } = answer.map_err(|(message, hint)| named(Error { message, hint }))?;
-        within_limit(blocks.iter().map(|block| block.text.len()).sum()).map_err(named)?;
-        let document = Self::new(&name, bytes, blocks, warnings);
-        if document.sentences.is_empty() {
+        let document = Self::new(&name, bytes, &blocks, warnings);
+        if document.quoted_bytes() > MAX_QUOTED_BYTES {
+            let limit = MAX_QUOTED_BYTES >> 20;
+            return Err(named(too_large(format!("with their headings, its quotes are over the limit of {limit} MiB"))));
+        }
+        if document.quotable().next().is_none() {
             let hint = "check that it is the right file; pictures of text need OCR first";
-            return Err(named(Error::new("the document is empty: it has no text", hint)));
+            return Err(named(Error::new("the document is empty: it has no text that can be seen and read", hint)));
         }
         Ok(document)
     }
@@ -51,7 +58,7 @@ impl Document {
 fn content(name: &str, bytes: &[u8]) -> Result<Content> {
     const OFFICE_BEFORE_2007: &[u8] = b"\xd0\xcf\x11\xe0";
     let ending = name.rsplit_once('.').map_or(String::new(), |(_, ending)| ending.to_lowercase());
-    match ending.as_str() {
+    let content = match ending.as_str() {
         _ if bytes.is_empty() => Err(Error::new("the file is empty", "check that it was saved or downloaded in full")),
         _ if bytes.len() as u64 > MAX_BYTES => {
             Err(too_large(format!("it is over the limit of {} MiB", MAX_BYTES >> 20)))
@@ -67,12 +74,24 @@ fn content(name: &str, bytes: &[u8]) -> Result<Content> {
         _ if bytes.starts_with(br"{\rtf") => Err(Error::new("RTF files cannot be read", OTHER_FORMAT)),
         "pdf" => pdf::read(bytes),
         "docx" => docx::read(bytes),
-        "md" | "markdown" => text::markdown(bytes),
-        "txt" | "text" | "" => text::plain(bytes),
+        "md" | "markdown" => Ok(markdown::read(&text::decode(bytes)?)),
+        "txt" | "text" | "" => Ok(text::read(&text::decode(bytes)?)),
         "doc" => Err(Error::new("legacy .doc files cannot be read", "save it as DOCX or PDF")),
         "csv" => Err(Error::new("this is a spreadsheet", "bring its rows in with `kriterion ledger import`")),
         other => Err(Error::new(format!(".{other} files cannot be read"), OTHER_FORMAT)),
-    }
+    }?;
+    within_limit(content.blocks.iter().map(|block| block.text.len()).sum())?;
+    Ok(content)
+}
+
+/// The warning that names where hidden or struck-out text was.
+fn left_out(places: Vec<Place>) -> Option<String> {
+    Place::list(places).map(|places| format!("text that is hidden or struck out was left out: {places}"))
+}
+
+/// True when text of one colour cannot be seen on the other. Each is red, green and blue, from 0 to 1.
+fn blends_in(ink: [f32; 3], ground: [f32; 3]) -> bool {
+    ink.iter().zip(ground).all(|(ink, ground)| (ink - ground).abs() < 0.08)
 }
 
 fn within_limit(text_bytes: usize) -> Result<()> {

@@ -48,3 +48,13 @@ fn nothing_is_added_when_any_choice_fails_its_checks() {
     refused(&edited, choice(2), "its quote is not in notes.txt");
     assert!(edited.verify(&document).is_err());
 }
+
+#[test]
+fn a_quote_that_was_stored_without_its_context_gains_it() {
+    let ((_folder, case), document) = (case(), text("We could not confirm these:\n\n1. It saved £2m.\n"));
+    let mut proposals = proposed(&document, &[("It saved £2m.", "It saved £2m.")]);
+    let whole = std::mem::replace(&mut proposals.items[0].quote, "It saved £2m.".into());
+    assert_eq!(whole, "We could not confirm these: … It saved £2m.");
+    assert_eq!(proposals.verify(&document).unwrap().items[0].quote, whole);
+    assert_eq!(accept(&case, &document, &proposals, &[choice(1)]).unwrap().added[0].quote, Some(whole));
+}

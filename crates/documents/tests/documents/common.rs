@@ -1,5 +1,5 @@
 use kriterion_core::case::Brief;
-use kriterion_documents::{Document, Options, Proposals, propose};
+use kriterion_documents::{Document, Dropped, Options, Proposals, propose};
 use kriterion_engine::case_folder::CaseFolder;
 use kriterion_engine::scripted::Scripted;
 use kriterion_models::{Cancel, Model};
@@ -44,11 +44,11 @@ pub fn proposed(document: &Document, items: &[(&str, &str)]) -> Proposals {
     run(document, &mut model, &Options::default()).unwrap()
 }
 
-/// Quotes every line that it is shown.
+/// Picks every line that it is shown.
 pub fn thorough() -> Scripted {
     Scripted::new("m", |request, reply| {
-        let quotes = request.schema["properties"]["items"]["items"]["properties"]["quote"]["enum"].as_array().unwrap();
-        let items = quotes.iter().map(|quote| json!({"quote": quote, "claim": quote, "category": "MEASURED"}));
+        let lines = request.schema["properties"]["items"]["items"]["properties"]["line"]["enum"].as_array().unwrap();
+        let items = lines.iter().map(|line| json!({"line": line, "claim": "It says so.", "category": "MEASURED"}));
         reply["items"] = items.collect();
     })
 }
@@ -56,7 +56,8 @@ pub fn thorough() -> Scripted {
 /// Every line of a document with its place, as a model is shown it and as code finds it again.
 pub fn lines(document: &Document) -> Vec<String> {
     let proposals = run(document, &mut thorough(), &Options::default()).unwrap();
-    assert_eq!(proposals.dropped.sentence(), None);
+    assert_eq!(proposals.dropped, Dropped { repeated: proposals.dropped.repeated, ..Dropped::default() });
+    assert_eq!(proposals.verify(document).unwrap(), proposals);
     proposals.items.iter().map(|item| format!("{}: {}", item.place, item.quote)).collect()
 }
 
@@ -64,4 +65,9 @@ pub fn lines(document: &Document) -> Vec<String> {
 pub fn refused(name: &str, bytes: &[u8], cause: &str) {
     let error = Document::read(name, bytes).unwrap_err();
     assert!(error.message.starts_with(name) && error.message.contains(cause) && error.hint.is_some(), "{error}");
+}
+
+/// The quotes alone.
+pub fn quotes(document: &Document) -> Vec<String> {
+    lines(document).iter().map(|line| line.split_once(": ").unwrap().1.to_owned()).collect()
 }

@@ -1,5 +1,7 @@
 mod accepting;
 mod common;
+mod docx;
 mod formats;
 mod pdf;
 mod proposing;
+mod written;

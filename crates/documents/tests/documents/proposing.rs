@@ -52,7 +52,10 @@ fn layout_is_forgiven_and_the_documents_own_sentence_is_kept() {
 #[test]
 fn a_sentence_is_not_mistaken_for_part_of_another() {
     let document = text("1. Licences cost £5 million\n\nLicences cost £5\n\n1.");
-    assert_eq!(lines(&document), ["line 1: Licences cost £5 million", "line 3: Licences cost £5", "line 5: 1."]);
+    assert_eq!(
+        lines(&document),
+        ["line 1: Licences cost £5 million", "line 3: Licences cost £5", "line 5: Licences cost £5 … 1."]
+    );
 }
 
 #[test]
@@ -134,8 +137,8 @@ fn an_unusable_reply_is_asked_for_once_more_and_never_passes_for_no_evidence() {
 #[test]
 fn a_model_that_repeats_itself_is_asked_about_the_other_sentences() {
     let mut stuck = Scripted::new("m", |request, reply| {
-        let first = &request.schema["properties"]["items"]["items"]["properties"]["quote"]["enum"][0];
-        reply["items"] = json!(vec![json!({"quote": first, "claim": first, "category": "MEASURED"}); 2]);
+        let first = &request.schema["properties"]["items"]["items"]["properties"]["line"]["enum"][0];
+        reply["items"] = json!(vec![json!({"line": first, "claim": "It says so.", "category": "MEASURED"}); 2]);
     });
     let proposals = run(&text(REPORT), &mut stuck, &Options::default()).unwrap();
     assert_eq!((proposals.items.len(), proposals.dropped.repeated), (4, 4));
@@ -155,5 +158,38 @@ fn text_with_no_full_stop_or_no_space_is_still_read() {
     for body in [(0..900).map(|n| format!("word{n} ")).collect::<String>(), (0..900).map(|n| format!("é{n}")).collect()]
     {
         assert!(lines(&text(&body)).len() > 3);
+    }
+}
+
+#[test]
+fn a_schema_holds_none_of_the_document_unless_lines_are_copied() {
+    let document = text("Not confirmed:\n\n- The \"pilot\" saved £2m.\n");
+    for copies_lines in [false, true] {
+        let mut model = Scripted::new("m", move |request, reply| {
+            assert_eq!(request.schema.to_string().contains("saved"), copies_lines);
+            assert_eq!(request.segments[0].contains("[2] Not confirmed: … "), !copies_lines);
+            let key = if copies_lines { "quote" } else { "line" };
+            assert!(request.system.contains(&format!("[{{\"{key}\": ")), "{}", request.system);
+            reply["items"][0][key] =
+                request.schema["properties"]["items"]["items"]["properties"][key]["enum"][1].clone();
+        });
+        let items = run(&document, &mut model, &Options { copies_lines, ..Options::default() }).unwrap().items;
+        assert_eq!(items[0].quote, "Not confirmed: … - The \"pilot\" saved £2m.");
+    }
+}
+
+#[test]
+fn a_claim_keeps_a_fraction_and_a_tables_units() {
+    let document = text("Payback takes 2½ years.\n\n£000\tFY26\nLicences\t80\nSavings\t(20)\n");
+    let cases = [
+        ("Payback", "Payback takes 2.5 years.", true),
+        ("Payback", "Payback takes 2½ years.", true),
+        ("Payback", "Payback takes 2 years.", false),
+        ("Licences", "Licences cost £80,000 in FY26.", true),
+        ("Licences", "Licences cost £80 in FY26.", false),
+        ("Licences", "Licences cost £80m.", false),
+    ];
+    for (quote, claim, is_kept) in cases {
+        assert_eq!(proposed(&document, &[(quote, claim)]).items.len(), usize::from(is_kept), "{claim}");
     }
 }

@@ -4,17 +4,18 @@ use crate::Bench;
 use crate::editor::{Editor, kinds};
 use crate::form::{self, Control, Field, Form};
 use crate::jobs::Job;
-use crate::page::{Link, Page, link, sentence, sentences, warnings};
+use crate::page::{Page, link, sentence, sentences, warnings};
 use crate::visit::{Answer, Failure, Reply, Visit};
 use kriterion_core::load::load;
 use kriterion_core::money::count;
-use kriterion_documents::{ACCEPT, Choice, Document, Options, Proposals, accept, propose};
 use kriterion_engine::Error;
+use kriterion_service::extract::{self, ACCEPT, Choice, Document, Options, Proposals, accept, propose};
 use kriterion_web::document::{Block, Tone};
 use kriterion_web::wording::lower;
 use std::sync::{Arc, OnceLock};
 
 const TAB: &str = "/evidence";
+const DISMISS: &str = "dismiss";
 
 /// A document that a model is reading, or has read.
 pub struct Reading {
@@ -33,12 +34,12 @@ pub fn upload(bench: &Bench, visit: &Visit) -> Answer {
     let form = Form::new(&visit.path, "Read the document").fields([file]);
     let mut form = bench.models.ask(form, visit).back(editor.site.url(TAB)).filled(visit);
     if let Some(file) = visit.file.as_ref().filter(|_| visit.posted) {
-        let document = Document::read(&file.name, &file.bytes).map_err(|error| form.refuse("file", &error)).ok();
+        let document = extract::read(&file.name, &file.bytes).map_err(|error| form.refuse("file", &error.into())).ok();
         if let (Some(document), Some((spec, route)), true) = (document, bench.models.chosen(&mut form), form.is_sound())
         {
             let (case, name) = (editor.site.name.clone(), file.name.clone());
             let reading = Arc::new(Reading { case, name, document, job: Arc::default(), proposals: OnceLock::new() });
-            let address = format!("{}/{}", visit.path, bench.readings.put(reading.clone()));
+            let address = format!("{}/{}", visit.path, bench.readings.keep(reading.clone()));
             reading.job.clone().spawn(move |job| {
                 let mut model = route.open(&spec, job.notices())?;
                 let mut progress =
@@ -47,7 +48,7 @@ pub fn upload(bench: &Bench, visit: &Visit) -> Answer {
                 let (models, price) = (&route.models, route.models.prices.of(&spec.to_string()));
                 let options =
                     Options { temperature: models.temperature, budget: models.budget, price, ..Options::default() };
-                let proposals = propose(document, brief, model.as_mut(), &options, &job.cancel, &mut progress)?;
+                let proposals = propose(document, brief, model.as_mut(), options, &job.cancel, &mut progress)?;
                 reading.proposals.get_or_init(|| proposals);
                 Ok(())
             });
@@ -67,15 +68,21 @@ pub fn proposals(bench: &Bench, visit: &Visit) -> Answer {
     let reading = bench.readings.get(id).filter(|reading| reading.case == editor.site.name);
     let reading = reading.ok_or_else(|| Failure::missing("document waiting"))?;
     let (page, state) = (editor.page(TAB, format!("Proposals from {}", reading.name)), reading.job.state());
-    let again = Link::main("Read another document", editor.site.url("/documents"));
+    if visit.posted && visit.get("intent") == DISMISS {
+        return Ok(dismiss(bench, visit, &editor, format!("Nothing was added from {}.", reading.name)));
+    }
     match (reading.proposals.get(), state.ended) {
         (Some(proposals), _) if visit.get("stop").is_empty() => offer(bench, visit, &editor, page, &reading, proposals),
-        (_, Some(Err(error))) => {
-            page.blocks([Block::notice(Tone::Bad, ("reading", "failed"), sentences(&error))]).buttons([again]).show()
-        }
+        (_, Some(Err(error))) => page
+            .blocks([Block::notice(Tone::Bad, ("reading", "failed"), sentences(&error))])
+            .form(dismissal(visit))
+            .show(),
         _ if visit.posted => {
-            reading.job.cancel.set();
-            Ok(Reply::to(&visit.path))
+            reading.job.cancel.abandon();
+            Ok(match state.done {
+                0 => dismiss(bench, visit, &editor, format!("Stopped reading {}.", reading.name)),
+                _ => Reply::to(&visit.path),
+            })
         }
         _ => {
             let counted = state.expected.map(|all| format!("Read {} of {}.", state.done, count(all as f64, "passage")));
@@ -90,6 +97,15 @@ pub fn proposals(bench: &Bench, visit: &Visit) -> Answer {
     }
 }
 
+fn dismissal(visit: &Visit) -> Form {
+    Form::new(&visit.path, "Dismiss this reading").hide("intent", DISMISS)
+}
+
+fn dismiss(bench: &Bench, visit: &Visit, editor: &Editor, news: String) -> Reply {
+    bench.readings.remove(visit.part("reading"));
+    Reply::done(editor.site.url(TAB), news, &[])
+}
+
 fn offer(
     bench: &Bench,
     visit: &Visit,
@@ -101,13 +117,12 @@ fn offer(
     let notes: Vec<String> = proposals.dropped.sentence().into_iter().chain(proposals.warnings.clone()).collect();
     let page = page.blocks(warnings(&notes));
     if proposals.items.is_empty() {
-        let back = Link::main("Back to the evidence", editor.site.url(TAB));
         return page
             .say("The model proposed nothing that the document bears out. A stronger model may do better.")
-            .buttons([back])
+            .form(dismissal(visit))
             .show();
     }
-    let mut form = Form::new(&visit.path, "Add the accepted items");
+    let mut form = Form::new(&visit.path, "Add the accepted items").button("Reject them all", DISMISS);
     for (item, number) in proposals.items.iter().zip(1..) {
         let mut verdicts = vec![form::Choice::new("", "Leave it out")];
         verdicts.extend(kinds::categories());
@@ -119,10 +134,13 @@ fn offer(
         ];
         form = form.group(&format!("Proposal {number}, {}", item.place), &item.quote, fields);
     }
-    let origin = Field::radios("attestation", "Is the document real?", kinds::attestations());
+    let origin = Field::radios("attestation", "Is the document real?", kinds::attestations()).optional();
     let mut form = form.group("The document", "", [origin]).back(editor.site.url(TAB)).filled(visit);
     if visit.posted {
         let choices = choices(&mut form, proposals);
+        if form.is_sound() && choices.is_empty() {
+            return Ok(dismiss(bench, visit, editor, format!("Nothing was added from {}.", reading.name)));
+        }
         match form.is_sound().then(|| accept(&editor.folder, &reading.document, proposals, &choices)) {
             Some(Ok(accepted)) => {
                 bench.readings.remove(visit.part("reading"));
@@ -131,31 +149,32 @@ fn offer(
                 let news = format!("Added {} from {}.", count(accepted.added.len() as f64, "item"), reading.name);
                 return Ok(Reply::done(editor.site.url(TAB), news, &known));
             }
-            Some(Err(error)) => form.refuse("", &error),
+            Some(Err(error)) => form.refuse("", &error.into()),
             None => {}
         }
     }
-    page.say("Each quote is in the document. Check that the claim says no more than its quote does.").form(form).show()
+    let about = "Each quote is in the document, with “…” after any heading or lead-in that governs it. \
+                 Check that the claim says no more than its quote does.";
+    page.say(about).form(form).show()
 }
 
+/// Empty, on a sound form, when every proposal is left out.
 fn choices(form: &mut Form, proposals: &Proposals) -> Vec<Choice> {
-    let (attestation, mut choices, mut any) = (form.word("attestation"), Vec::new(), false);
+    let (attestation, mut choices) = (form.word("attestation"), Vec::new());
     for (proposal, item) in proposals.items.iter().zip(1..) {
-        let Some(category) = form.word(&format!("category-{item}")) else { continue };
-        let claim = form.optional(&format!("claim-{item}")).filter(|claim| *claim != proposal.claim);
-        any = true;
-        match (form.word(&format!("strength-{item}")), attestation) {
-            (Some(strength), Some(attestation)) => {
-                choices.push(Choice { item, category, attestation, strength, claim })
+        let [category, strength, claim] = ["category", "strength", "claim"].map(|field| format!("{field}-{item}"));
+        let claim = form.optional(&claim).filter(|claim| *claim != proposal.claim);
+        let (field, mistake, hint) = match (form.word(&category), form.word(&strength), attestation) {
+            (None, None, _) => continue,
+            (Some(category), Some(strength), Some(attestation)) => {
+                choices.push(Choice { item, category, attestation, strength, claim });
+                continue;
             }
-            (None, _) => {
-                form.refuse(&format!("strength-{item}"), &Error::new("an accepted item needs a strength", "choose one"))
-            }
-            _ => {}
-        }
-    }
-    if !any {
-        form.refuse("", &Error::new("nothing is accepted yet", "choose what to accept a proposal as, or cancel"));
+            (None, ..) => (category, "this has a strength, but is left out", "accept it, or clear its strength"),
+            (_, None, _) => (strength, "an accepted item needs a strength", "choose one"),
+            _ => ("attestation".into(), "an accepted item must say whether its document is real", "choose one"),
+        };
+        form.refuse(&field, &Error::new(mistake, hint));
     }
     choices
 }

@@ -3,7 +3,7 @@
 use super::show;
 use crate::terminal;
 use kriterion_core::vocabulary::{Attestation, Category, Level, parse_word};
-use kriterion_documents::{Choice, Proposal};
+use kriterion_service::extract::{Choice, Proposal};
 use std::io::BufRead;
 use std::str::FromStr;
 use strum::VariantArray;
@@ -83,7 +83,7 @@ fn line(input: &mut dyn BufRead, question: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use kriterion_documents::Place;
+    use kriterion_service::extract::Place;
 
     fn choices(mut typed: &[u8]) -> Vec<Choice> {
         let item =

@@ -1,16 +1,15 @@
 mod ask;
-mod saved;
 
 use crate::launch::{ModelArgs, interruptible};
 use crate::terminal::{self, fail, one_line, wrap};
 use kriterion_core::case::Brief;
 use kriterion_core::money::count;
 use kriterion_core::vocabulary::{Attestation, Category, Level, parse_word};
-use kriterion_documents::{Accepted, Choice, Document, MAX_BYTES, Options, Proposal, Proposals, accept, propose};
 use kriterion_engine::Error;
 use kriterion_engine::case_folder::CaseFolder;
+use kriterion_service::extract::{self, Accepted, Choice, Document, Options, Proposal, Proposals, accept, propose};
 use serde_json::json;
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 /// Propose evidence from a document, for a person to accept
@@ -46,23 +45,21 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let folder = CaseFolder::open(&args.case)?;
     let brief = folder.load()?.case.brief;
-    let mut bytes = Vec::new();
-    fs_err::File::open(&args.doc)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    let document = Document::read(&args.doc.to_string_lossy(), &bytes)?;
+    let document = extract::open(&args.doc)?;
     if let Some(attestation) = args.attestation.filter(|_| !args.accept.is_empty()) {
         return accept_saved(&args, attestation, &folder, &document);
     }
 
     document.warnings.iter().for_each(terminal::warn);
     let (proposals, file) = match &args.proposals {
-        Some(file) => (saved::read(file)?, Some(file.clone())),
+        Some(file) => (extract::open_saved(file)?, Some(file.clone())),
         None => {
             let proposals = call_model(&args, &brief, &document)?;
-            let file = (!proposals.items.is_empty()).then(|| saved::write(&folder, &proposals)).transpose()?;
+            let file = (!proposals.items.is_empty()).then(|| extract::save(&folder, &proposals)).transpose()?;
             (proposals, file)
         }
     };
-    proposals.verify(&document)?;
+    let proposals = proposals.verify(&document)?;
     proposals.warnings.iter().filter(|warning| !document.warnings.contains(warning)).for_each(terminal::warn);
     offer(&args, &folder, &document, &proposals, file.as_deref())?;
     match proposals.complete || args.proposals.is_some() {
@@ -74,7 +71,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 fn call_model(args: &Args, brief: &Brief, document: &Document) -> anyhow::Result<Proposals> {
     let models = args.models.resolve()?;
     let price = models.prices.of(&models.model);
-    let options = Options { temperature: models.temperature, seed: args.seed, budget: models.budget, price };
+    let options = Options {
+        temperature: models.temperature,
+        seed: args.seed,
+        budget: models.budget,
+        price,
+        ..Options::default()
+    };
     let mut pool = models.pool();
     let model = pool.get(&models.model).map_err(Error::from)?;
     let mut progress = |done: usize, total: usize| match done {
@@ -86,7 +89,7 @@ fn call_model(args: &Args, brief: &Brief, document: &Document) -> anyhow::Result
         )),
         _ => terminal::note(format_args!("  {done} of {total} done")),
     };
-    Ok(propose(document, brief, model, &options, &interruptible(), &mut progress)?)
+    Ok(propose(document, brief, model, options, &interruptible(), &mut progress)?)
 }
 
 fn offer(
@@ -148,7 +151,8 @@ fn shell_word(path: &Path) -> String {
 }
 
 fn accept_saved(args: &Args, attestation: Attestation, folder: &CaseFolder, document: &Document) -> anyhow::Result<()> {
-    let proposals = args.proposals.as_deref().map_or_else(|| saved::find(folder, document), saved::read)?;
+    let proposals =
+        args.proposals.as_deref().map_or_else(|| extract::find_saved(folder, document), extract::open_saved)?;
     let choices = args.accept.iter().map(|&(item, category, strength)| Choice {
         item,
         category,
