@@ -17,7 +17,8 @@ pub(super) fn find(findings: &mut Findings<'_>, appraisal: &Appraisal) {
         let finished = (years * appraisal.period.per_year() as f64 + 1e-9) as usize;
         let out = peak_funding(&option.cash_flows[..option.cash_flows.len().min(finished.saturating_add(1))]);
         let [out_shown, at_risk] = [out, rung.at_risk].map(|amount| appraisal.currency().short(amount));
-        if !rung.funded && out > rung.at_risk && out_shown != at_risk {
+        // Period 0 often stands for all that is spent early on, so a gate inside the first period cannot be placed.
+        if finished > 0 && !rung.funded && out > rung.at_risk && out_shown != at_risk {
             let text = format!(
                 "The stages and the cash flow disagree. By the gate after \"{}\", the stages put {at_risk} at risk, but the cash flow has {out_shown} out.",
                 rung.title()

@@ -26,7 +26,7 @@ impl Analysis<'_> {
         };
         let changes = appraisal.what_if.iter().map(|change| match self.case.assumption(&change.id) {
             Some(assumption) => format!("{} at {}", assumption.title(), self.quantity(assumption, change.value)).into(),
-            None => Text::from(&change.id),
+            None => format!("{} at {}", change.id, kriterion_core::money::number(change.value)).into(),
         });
         let what_if = (!appraisal.what_if.is_empty()).then(|| {
             let text =
