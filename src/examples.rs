@@ -1,6 +1,8 @@
 //! The example cases, built into the binary.
 
 use kriterion_core::load::Sources;
+use kriterion_workbook::InMemory;
+use std::sync::Arc;
 
 macro_rules! text {
     ($($part:literal),+) => {
@@ -15,13 +17,14 @@ macro_rules! example {
             economics: Some(text!($name, "economics.toml").into()),
             injection: Some(text!($name, "injection.toml").into()),
             charters: vec![$(($charter.into(), text!($name, "charters", $charter).into())),*],
+            workbooks: None,
         })
     };
 }
 
 type Example = (&'static str, fn() -> Sources);
 
-const EXAMPLES: [Example; 5] = [
+const EXAMPLES: [Example; 6] = [
     example!("coding-agent-rollout"),
     example!("invisible-ai-control-plane"),
     example!(
@@ -34,7 +37,14 @@ const EXAMPLES: [Example; 5] = [
     ),
     example!("data-centre-exit"),
     example!("saas-renewal"),
+    ("trade-portal", trade_portal),
 ];
+
+fn trade_portal() -> Sources {
+    let (_, texts): Example = example!("trade-portal");
+    let workbook = InMemory(include_bytes!("../examples/trade-portal/model.xlsx")[..].into());
+    Sources { workbooks: Some(Arc::new(workbook)), ..texts() }
+}
 
 pub fn names() -> impl Iterator<Item = &'static str> {
     EXAMPLES.iter().map(|(name, _)| *name)

@@ -5,16 +5,12 @@ mod undo;
 use crate::common::{Outcome, Sandbox, source};
 use std::path::Path;
 
-/// Each file under a folder, with its text.
-fn contents(folder: &Path) -> Vec<(String, String)> {
+/// Each file under a folder, with its bytes.
+fn contents(folder: &Path) -> Vec<(String, Vec<u8>)> {
     let mut files = Vec::new();
     for path in fs_err::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         let name = path.file_name().unwrap().display().to_string();
-        if path.is_dir() {
-            files.extend(contents(&path))
-        } else {
-            files.push((name, fs_err::read_to_string(path).unwrap()))
-        }
+        if path.is_dir() { files.extend(contents(&path)) } else { files.push((name, fs_err::read(path).unwrap())) }
     }
     files.sort();
     files

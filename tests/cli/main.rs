@@ -14,6 +14,7 @@ mod guides;
 mod in_flight;
 mod ledger;
 mod life;
+mod link;
 mod pages;
 mod pairs;
 mod run;

@@ -8,16 +8,19 @@ mod freeze;
 mod history;
 mod misnamed;
 mod swap;
+mod workbook;
 
 pub use change::Change;
 pub use create::blank;
 pub use files::{decode_text, read_text};
 pub use freeze::freeze;
 pub use history::{FileChange, HISTORY, History, Step, UndoError};
+pub use workbook::read_workbook;
 
 use kriterion_core::load::{CASE_FILE, ECONOMICS_FILE, INJECTION_FILE, Loaded, Sources, load};
 use kriterion_core::problem::Problems;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 const CHARTERS: &str = "charters";
 
@@ -82,6 +85,7 @@ impl CaseFolder {
             economics: optional(ECONOMICS_FILE)?,
             injection: optional(INJECTION_FILE)?,
             charters: charters.collect::<Result<_, FolderError>>()?,
+            workbooks: Some(Arc::new(workbook::FromFolder(self.folder.clone()))),
         })
     }
 

@@ -6,6 +6,7 @@ pub mod advice;
 mod error;
 pub mod extract;
 pub mod launch;
+pub mod link;
 pub mod models;
 pub mod record;
 

@@ -16,5 +16,5 @@ pub use economics::{
     Check, Driver, EconomicsImport, EconomicsOptions, ImportedAssumption, ImportedLine, Sign, import_economics,
 };
 pub use evidence::{EvidenceImport, EvidenceOptions, import_evidence};
-pub use export::workbook;
+pub use export::{InputCell, input_cells, workbook};
 pub use read::{MAX_UPLOAD_BYTES, Sheet, Upload, read as read_table};

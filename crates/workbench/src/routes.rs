@@ -30,6 +30,7 @@ pub fn router(bench: Arc<Bench>, guard: Guard) -> Router {
         .route("/cases/{case}/undo", page(pages::undo::show))
         .route("/cases/{case}/text", page(pages::text::edit))
         .route("/cases/{case}/what-if", page(pages::what_if::explore))
+        .route("/cases/{case}/link", upload(pages::link::workbook))
         .route("/cases/{case}/import/evidence", upload(pages::import::evidence))
         .route("/cases/{case}/import/figures", upload(pages::import::figures))
         .route("/cases/{case}/documents", upload(pages::extract::upload))

@@ -1,4 +1,5 @@
 mod import;
+mod link;
 mod show;
 mod xlsx;
 
@@ -14,12 +15,14 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Link(link::Args),
     Import(import::Args),
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     match args.command {
         Some(Command::Import(args)) => import::run(args),
+        Some(Command::Link(args)) => link::run(args),
         None => show::run(args.show),
     }
 }

@@ -123,7 +123,7 @@ impl<'a> Linked<'a> {
     fn convention(&self, has_flows: bool) -> String {
         let (link, period) = (self.link, self.model.economics.period);
         let cell = &link.options[self.options[self.model.preferred]].npv;
-        let mut text = format!("The NPV is {cell} in {}", link.file);
+        let mut text = format!("The NPV is {cell} in {}", link.file_name());
         if let Some(baseline) = self.baseline {
             text += &format!(", less {} for doing nothing", link.options[baseline].npv);
         }
@@ -217,7 +217,7 @@ impl Evaluator for Linked<'_> {
         appraisal.financial_years = (0..periods).map(|period| model.financial_year(period)).collect();
         appraisal.preferred = appraisal.options[model.preferred].clone();
         appraisal.convention = self.convention(periods > 0);
-        appraisal.workbook = Some(self.link.file.clone());
+        appraisal.workbook = Some(self.link.file_name().into());
         appraisal.shorter_horizon = None;
         appraisal.winner_on_cash.clone_from(&appraisal.winner);
         appraisal.winner_before_residual.clone_from(&appraisal.winner);

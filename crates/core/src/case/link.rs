@@ -1,5 +1,7 @@
 //! The user's own workbook as a case's economics: which cells are read, and which are varied.
 
+use super::Case;
+use crate::problem::Problem;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
@@ -20,6 +22,10 @@ pub struct Link {
     pub options: Vec<LinkedOption>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inputs: Vec<LinkedInput>,
+    /// What had moved or changed in the file when it was last read. Kriterion fills it in, for a run to freeze.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(skip)]
+    pub changes: Vec<String>,
     /// Set by whoever has read the file.
     #[serde(skip)]
     pub opened: Opened,
@@ -60,6 +66,12 @@ pub struct LinkedInput {
     pub value: Option<f64>,
 }
 
+/// Knows where a case's workbook is, since this crate reads no file.
+pub trait Opener: Debug + Send + Sync {
+    /// Reads the workbook for the case's link, and sets [`Link::opened`].
+    fn open(&self, case: &mut Case) -> Result<(), Problem>;
+}
+
 /// A workbook that has been read for one [`Link`], and proved against the results stored in it.
 pub trait Workbook: Debug + Send + Sync {
     /// The file as it was read, for a run to freeze.
@@ -97,6 +109,13 @@ pub struct Remark {
 /// The workbook behind a link, once it has been read.
 #[derive(Clone, Debug, Default)]
 pub struct Opened(pub Option<Arc<dyn Workbook>>);
+
+impl Link {
+    /// The file's name without its folder, which is no business of a paper or a prompt.
+    pub fn file_name(&self) -> &str {
+        self.file.rsplit(['/', '\\']).next().unwrap_or(&self.file)
+    }
+}
 
 /// Links are told apart by their hash, whether or not the file has been read.
 impl PartialEq for Opened {

@@ -9,7 +9,7 @@ mod what_if;
 pub use charter::{BUILT_IN_CHARTERS, Charter};
 pub use economics::{Actual, Band, Definition, Economics, Line, Rate, Scenario, Stage, Term};
 pub use evidence::{Assumption, Evidence, Injection, Ledger, Update};
-pub use link::{Link, LinkedInput, LinkedOption, Opened, Outputs, Remark, Workbook};
+pub use link::{Link, LinkedInput, LinkedOption, Opened, Opener, Outputs, Remark, Workbook};
 
 use crate::money::Currency;
 use crate::vocabulary::{Attestation, Realism};

@@ -6,12 +6,13 @@ mod references;
 mod shape;
 
 use crate::appraisal::{Appraisal, appraise};
-use crate::case::{BUILT_IN_CHARTERS, Case, CaseFile, Charter, Economics, Injection};
+use crate::case::{BUILT_IN_CHARTERS, Case, CaseFile, Charter, Economics, Injection, Opener};
 use crate::model::Model;
 use crate::problem::{MAX_PROBLEMS, Place, Problem, Problems};
 use crate::vocabulary::DO_NOTHING;
 use serde_json::Value;
 use shape::{Reader, schema_for};
+use std::sync::Arc;
 
 pub const CASE_FILE: &str = "case.toml";
 pub const ECONOMICS_FILE: &str = "economics.toml";
@@ -26,6 +27,8 @@ pub struct Sources {
     pub injection: Option<String>,
     /// File names and text. When empty, the case gets the built-in seats.
     pub charters: Vec<(String, String)>,
+    /// Reads the workbook, if the economics link one.
+    pub workbooks: Option<Arc<dyn Opener>>,
 }
 
 /// A case with nothing wrong in it, and the appraisal that checking it produced.
@@ -71,6 +74,9 @@ pub fn load(sources: &Sources) -> Result<Loaded, Problems> {
     found.extend(reader.problems);
     if !found.is_empty() {
         return Err(sources.locate(found));
+    }
+    if let Some(workbooks) = sources.workbooks.as_ref().filter(|_| case.link().is_some()) {
+        workbooks.open(&mut case).map_err(|problem| sources.locate(vec![problem]))?;
     }
     let appraisal = appraise(&case).map_err(|problems| sources.locate(problems.0))?;
     if !case.injection.updates.is_empty() {

@@ -33,7 +33,7 @@ pub fn appraised(assumptions: &[Input<'_>], economics: &str) -> Appraisal {
 pub fn folder(path: &Path) -> Loaded {
     let read = |name: &str| std::fs::read_to_string(path.join(name)).ok();
     let (case, economics, injection) = (read("case.toml").unwrap(), read("economics.toml"), read("injection.toml"));
-    load(&Sources { case, economics, injection, charters: Vec::new() }).unwrap_or_else(|problems| panic!("{problems}"))
+    load(&Sources { case, economics, injection, ..Sources::default() }).unwrap_or_else(|problems| panic!("{problems}"))
 }
 
 #[track_caller]

@@ -22,10 +22,12 @@ impl CaseFolder {
     /// The same, with other files beside the case's own, as names and text.
     pub fn create_with(folder: &Path, sources: &Sources, others: &[(String, &str)]) -> Result<Self, FolderError> {
         let case = Self { folder: folder.into(), case_file: folder.join(CASE_FILE) };
-        load(sources).map_err(|problems| FolderError::Refused(case.with_paths(problems)))?;
+        let loaded = load(sources).map_err(|problems| FolderError::Refused(case.with_paths(problems)))?;
+        let workbook = loaded.case.link().and_then(|link| Some((link.file_name(), link.opened.0.as_ref()?.bytes())));
         fs_err::create_dir_all(folder)?;
         let _lock = files::lock(case.path())?;
-        let parts = [CASE_FILE, ECONOMICS_FILE, INJECTION_FILE, CHARTERS].into_iter();
+        let parts =
+            [CASE_FILE, ECONOMICS_FILE, INJECTION_FILE, CHARTERS].into_iter().chain(workbook.map(|(name, _)| name));
         let mut paths = parts.chain(others.iter().map(|(name, _)| name.as_str())).map(|name| case.file(name));
         if let Some(path) = paths.find(|path| path.symlink_metadata().is_ok()) {
             return Err(FolderError::file(
@@ -34,7 +36,7 @@ impl CaseFolder {
                 "choose another folder",
             ));
         }
-        let mut contents = Vec::new();
+        let mut contents = Vec::from_iter(workbook.map(|(name, bytes)| (case.file(name), bytes.to_vec())));
         for (name, text) in sources.files().iter().chain(others) {
             contents.push((case.file(name), files::encode(&case.file(name), text)?));
         }

@@ -147,7 +147,7 @@ impl Setup {
             seat_models.clear();
         }
         Ok(Self {
-            case: folder.require(files::CASE)?,
+            case: folder.frozen_case()?,
             edition: manifest.edition().unwrap_or_default(),
             condition: manifest.condition,
             seed: manifest.seed,

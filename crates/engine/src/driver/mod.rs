@@ -96,6 +96,7 @@ impl Driver {
             freeze::check_unchanged(&stored, &manifest)?;
             manifest = Manifest { status: Status::Running, failure: None, finished_at: None, ..stored };
         }
+        folder.freeze_workbook(&lock, &protocol.setup().case)?;
         freeze::write(&inputs, &folder, &lock, &manifest)?;
         let (writer, tape) = TapeWriter::open(&folder.path().join(files::TAPE))?;
         Ok(Self { protocol, folder, lock, manifest, writer, tape, foreseen: None })

@@ -2,6 +2,7 @@
 //! files are ever rewritten.
 
 mod folder;
+mod frozen_workbook;
 mod lineage;
 mod manifest;
 mod run;
@@ -18,6 +19,7 @@ pub use tape::{CallId, TapeEntry, TapeWriter, read_tape, tape_key};
 pub mod files {
     pub const MANIFEST: &str = "manifest.json";
     pub const CASE: &str = "case.frozen.json";
+    pub const WORKBOOK: &str = "workbook.frozen.xlsx";
     pub const LEDGER: &str = "ledger.frozen.json";
     pub const LEDGER_REVISED: &str = "ledger.revised.json";
     pub const ECONOMICS: &str = "economics.json";

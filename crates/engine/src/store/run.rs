@@ -69,7 +69,7 @@ impl Run {
                 manifest.records.contains_key($name).then(|| folder.require($name)).transpose()?
             };
         }
-        let case: Case = folder.require(files::CASE)?;
+        let case = folder.frozen_case()?;
         Ok(Self {
             folder: folder.clone(),
             appraisal: record!(files::ECONOMICS),

@@ -6,10 +6,10 @@ use kriterion_core::case::Case;
 use rust_xlsxwriter::{Format, FormatAlign};
 
 const WIDTH: usize = 110;
-const HOW_TO_USE: &str = "Change the blue cells on Inputs. Workings and the top of Results follow by formula. \
-    Nothing that you change here goes back to the case.";
+pub const LIVE: &str = "Change the blue cells on Inputs. Workings and the top of Results follow by formula. \
+    To take the changed inputs back into the case, import this workbook into it.";
 
-pub fn write(page: &mut Page, case: &Case, appraisal: &Appraisal) -> Written {
+pub fn write(page: &mut Page, case: &Case, appraisal: &Appraisal, how_to_use: &str) -> Written {
     page.sheet.set_column_width(0, 20)?.set_column_width(1, WIDTH as f64)?.set_print_fit_to_pages(1, 0);
     let brief = &case.brief;
     let ask = format!("{} over {}", case.currency().full(brief.ask.amount), brief.ask.duration);
@@ -21,7 +21,7 @@ pub fn write(page: &mut Page, case: &Case, appraisal: &Appraisal) -> Written {
         ("Evidence", case.realism().meaning()),
         ("Currency", &appraisal.currency),
         ("Convention", &appraisal.convention),
-        ("How to use it", HOW_TO_USE),
+        ("How to use it", how_to_use),
         ("Made by", concat!("Kriterion ", env!("CARGO_PKG_VERSION"), ". No figure here comes from a language model.")),
     ];
     for (label, text) in facts {

@@ -4,9 +4,11 @@ use super::page::{Look, Page, Written, cell, column, with_periods};
 use kriterion_core::appraisal::Appraisal;
 use kriterion_core::case::Assumption;
 use kriterion_core::formula::Node;
+use kriterion_core::load::{CASE_FILE, ECONOMICS_FILE};
 use kriterion_core::model::{Formula, Model};
+use kriterion_core::problem::Place;
 use kriterion_core::vocabulary::spoken;
-use rust_xlsxwriter::utility::check_name;
+use rust_xlsxwriter::utility::{check_name, column_number_to_name};
 use std::collections::{HashMap, HashSet};
 
 /// How formulas refer to the inputs.
@@ -23,6 +25,38 @@ pub struct Inputs {
     /// Formulas that are plain numbers, by their place in economics.toml.
     numbers: HashMap<Vec<String>, String>,
     taken: HashSet<String>,
+    pub cells: Vec<InputCell>,
+}
+
+/// A cell of the Inputs sheet that a reader may change.
+pub struct InputCell {
+    /// The words in its row's first column.
+    pub label: String,
+    /// The defined name of the value in its row. A series has none.
+    pub name: Option<String>,
+    /// What tells it from the other cells of its row: `low`, `period 3`.
+    pub part: Option<String>,
+    /// Counted from 1.
+    pub row: u32,
+    pub column: String,
+    pub value: f64,
+    /// Where the case states it.
+    pub place: Place,
+}
+
+impl InputCell {
+    pub fn title(&self) -> String {
+        self.part.as_ref().map_or_else(|| self.label.clone(), |part| format!("{}, {part}", self.label))
+    }
+
+    fn at(row: u32, column: u16, label: &str, value: f64, place: Place) -> Self {
+        let column = column_number_to_name(column);
+        Self { label: label.into(), name: None, part: None, row: row + 1, column, value, place }
+    }
+
+    fn in_series(row: u32, period: usize, label: &str, value: f64, place: Place) -> Self {
+        Self { part: Some(format!("period {period}")), ..Self::at(row, column(period), label, value, place) }
+    }
 }
 
 pub fn write(page: &mut Page, model: &Model<'_>, appraisal: &Appraisal) -> Written<Inputs> {
@@ -45,7 +79,8 @@ impl Inputs {
         if !model.case.assumptions.is_empty() {
             page.headings(&["Assumption", "Name in formulas", "Value", "Low", "High", "Unit", "Evidence", "Owner"], 2)?;
         }
-        for assumption in &model.case.assumptions {
+        for (index, assumption) in model.case.assumptions.iter().enumerate() {
+            let (row, place) = (page.row, Place::file(CASE_FILE).at("assumptions").at(index));
             let look = look_of(assumption, &appraisal.currency);
             page.number(3, assumption.range[0], look)?;
             page.number(4, assumption.range[1], look)?;
@@ -53,7 +88,18 @@ impl Inputs {
             for (column, text) in (5..).zip([unit, &assumption.evidence_strength.to_string(), &assumption.owner]) {
                 page.styled(column, text, &page.format(Look::Plain))?;
             }
-            let name = self.define(page, &assumption.title(), &assumption.name(), assumption.value, look)?;
+            let name =
+                self.define(page, &assumption.title(), &assumption.name(), assumption.value, look, place.at("value"))?;
+            for (end, part) in ["low", "high"].into_iter().enumerate() {
+                let cell = InputCell::at(
+                    row,
+                    3 + end as u16,
+                    &assumption.title(),
+                    assumption.range[end],
+                    place.at("range").at(end),
+                );
+                self.cells.push(InputCell { name: Some(name.clone()), part: Some(part.into()), ..cell });
+            }
             self.assumptions.push(name);
         }
         Ok(())
@@ -61,7 +107,8 @@ impl Inputs {
 
     fn write_constants(&mut self, page: &mut Page, model: &Model<'_>) -> Written {
         page.headings(&["Constant", "Name in formulas", "Value"], 2)?;
-        self.ask = self.define(page, "Ask", "ask", model.case.brief.ask.amount, Look::Money)?;
+        let (ask, economics) = (Place::file(CASE_FILE).at("case").at("ask").at("amount"), Place::file(ECONOMICS_FILE));
+        self.ask = self.define(page, "Ask", "ask", model.case.brief.ask.amount, Look::Money, ask)?;
         for name in &model.names {
             if let [formula] = &name.formulas[..] {
                 self.constant(page, &spoken(name.name), name.name, formula, Look::Plain)?;
@@ -77,7 +124,9 @@ impl Inputs {
             self.constant(page, &label, "discount_rate", rate, Look::Percent)?;
         }
         if let Some(uplift) = model.economics.optimism_uplift {
-            self.uplift = Some(self.define(page, "Optimism uplift on costs", "uplift", uplift, Look::Percent)?);
+            let place = economics.at("optimism_uplift");
+            self.uplift =
+                Some(self.define(page, "Optimism uplift on costs", "uplift", uplift, Look::Percent, place)?);
         }
         for (index, compiled) in model.lines.iter().enumerate() {
             let line = compiled.line;
@@ -87,7 +136,8 @@ impl Inputs {
             }
             if let Some(life) = line.life {
                 let label = format!("{}: life in years", line.title());
-                let name = self.define(page, &label, &format!("{}_life", line.id), life, Look::Plain)?;
+                let place = economics.at("lines").at(index).at("life");
+                let name = self.define(page, &label, &format!("{}_life", line.id), life, Look::Plain, place)?;
                 self.lives.insert(index, name);
             }
         }
@@ -120,6 +170,7 @@ impl Inputs {
             for (period, formula) in formulas.iter().enumerate() {
                 if let Some(value) = plain(formula) {
                     page.input(column(period), value, if small { Look::Plain } else { look })?;
+                    self.cells.push(InputCell::in_series(page.row, period, label, value, formula.place.clone()));
                     self.numbers.insert(formula.place.keys.clone(), format!("Inputs!{}", cell(page.row, period)));
                 } else {
                     page.styled(column(period), "formula", &page.format(Look::Plain).set_italic())?;
@@ -128,9 +179,13 @@ impl Inputs {
             page.row += 1;
         }
         for (index, compiled) in model.lines.iter().enumerate().filter(|(_, each)| !each.actuals.is_empty()) {
-            page.text(0, &format!("{}: actual", compiled.line.title()))?;
+            let label = format!("{}: actual", compiled.line.title());
+            let entry = model.economics.actuals.iter().position(|actual| actual.line == compiled.line.id);
+            let place = Place::file(ECONOMICS_FILE).at("actuals").at(entry.unwrap_or_default()).at("values");
+            page.text(0, &label)?;
             for (period, actual) in compiled.actuals.iter().enumerate() {
                 page.input(column(period), *actual, Look::Money)?;
+                self.cells.push(InputCell::in_series(page.row, period, &label, *actual, place.at(period)));
             }
             self.actuals.insert(index, page.row);
             page.row += 1;
@@ -140,17 +195,26 @@ impl Inputs {
 
     fn constant(&mut self, page: &mut Page, label: &str, wanted: &str, formula: &Formula, look: Look) -> Written {
         if let Some(value) = plain(formula) {
-            let name = self.define(page, label, wanted, value, look)?;
+            let name = self.define(page, label, wanted, value, look, formula.place.clone())?;
             self.numbers.insert(formula.place.keys.clone(), name);
         }
         Ok(())
     }
 
-    fn define(&mut self, page: &mut Page, label: &str, wanted: &str, value: f64, look: Look) -> Written<String> {
+    fn define(
+        &mut self,
+        page: &mut Page,
+        label: &str,
+        wanted: &str,
+        value: f64,
+        look: Look,
+        place: Place,
+    ) -> Written<String> {
         let name = self.free_name(wanted);
         page.text(0, label)?;
         page.text(1, &name)?;
         page.input(2, value, if look == Look::Money && value.abs() < 100.0 { Look::Price } else { look })?;
+        self.cells.push(InputCell { name: Some(name.clone()), ..InputCell::at(page.row, 2, label, value, place) });
         page.row += 1;
         self.defined.push((name.clone(), format!("=Inputs!$C${}", page.row)));
         Ok(name)

@@ -2,10 +2,13 @@
 
 mod about;
 mod inputs;
+mod linked;
 mod page;
 mod results;
 mod translate;
 mod workings;
+
+pub use inputs::InputCell;
 
 use kriterion_core::appraisal::Appraisal;
 use kriterion_core::case::Case;
@@ -17,11 +20,28 @@ use rust_xlsxwriter::{DocProperties, Workbook, XlsxError};
 
 /// The bytes of an `.xlsx` file. For a what-if, `case` is the changed copy that `appraisal` came from.
 pub fn workbook(case: &Case, appraisal: &Appraisal) -> Result<Vec<u8>, Problems> {
-    let refuse = |message: String, hint: &str| Problems::from(Place::file("the workbook").problem(message, hint));
-    let model = Model::compile(case)?
-        .ok_or_else(|| refuse("the case has no economics to export".into(), "add an economics.toml"))?;
-    build(&model, appraisal)
-        .map_err(|error| refuse(error.to_string(), "shorten that text, or move parts of that formula into [names]"))
+    let model = compile(case)?;
+    if case.link().is_some() { linked::build(case, appraisal) } else { build(&model, appraisal) }.map_err(too_long)
+}
+
+/// Each cell of the exported workbook that a reader may change, and where its number came from.
+pub fn input_cells(case: &Case, appraisal: &Appraisal) -> Result<Vec<InputCell>, Problems> {
+    let model = compile(case)?;
+    let written = Page::new("Inputs", "", None, appraisal.currency())
+        .and_then(|mut page| inputs::write(&mut page, &model, appraisal));
+    Ok(written.map_err(too_long)?.cells)
+}
+
+fn compile(case: &Case) -> Result<Model<'_>, Problems> {
+    Model::compile(case)?.ok_or_else(|| refuse("the case has no economics to export".into(), "add an economics.toml"))
+}
+
+fn too_long(error: XlsxError) -> Problems {
+    refuse(error.to_string(), "shorten that text, or move parts of that formula into [names]")
+}
+
+fn refuse(message: String, hint: &str) -> Problems {
+    Place::file("the workbook").problem(message, hint).into()
 }
 
 fn build(model: &Model<'_>, appraisal: &Appraisal) -> Result<Vec<u8>, XlsxError> {
@@ -32,7 +52,7 @@ fn build(model: &Model<'_>, appraisal: &Appraisal) -> Result<Vec<u8>, XlsxError>
     let (mut about, mut inputs, mut workings, mut results) =
         (page("About")?, page("Inputs")?, page("Workings")?, page("Results")?);
 
-    about::write(&mut about, model.case, appraisal)?;
+    about::write(&mut about, model.case, appraisal, about::LIVE)?;
     let named = inputs::write(&mut inputs, model, appraisal)?;
     let rows = workings::write(&mut workings, model, &flows, &named)?;
     results::write(&mut results, model, appraisal, &rows, named.uplift.as_deref())?;

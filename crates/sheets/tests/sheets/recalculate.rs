@@ -67,7 +67,9 @@ fn folders() -> Vec<PathBuf> {
     let further = std::env::var_os("KRITERION_APPRAISALS").map(PathBuf::from);
     let parents = [here("../../examples"), here("tests/cases")].into_iter().chain(further);
     let entries = parents.flat_map(|parent| std::fs::read_dir(parent).unwrap());
-    entries.map(|entry| entry.unwrap().path()).filter(|folder| folder.join("case.toml").exists()).collect()
+    // A linked case has no formulas of its own to export.
+    let has_lines = |folder: &PathBuf| folder.join("case.toml").exists() && !folder.join("model.xlsx").exists();
+    entries.map(|entry| entry.unwrap().path()).filter(has_lines).collect()
 }
 
 /// The cell and new value of the strongest assumption and of the rate, each with the case so changed.

@@ -27,7 +27,12 @@ pub fn overview(bench: &Bench, visit: &Visit) -> Answer {
     ]);
     let realism = (!case.evidence.is_empty()).then(|| analysis.realism());
     let mut buttons = vec![Link::new("Edit the question", site.url("/question"))];
-    buttons.extend(appraisal.as_ref().map(|_| Link::new("Download the workbook", site.url("/workbook.xlsx"))));
+    let (linking, download) = match case.link() {
+        Some(_) => ("The linked workbook", "Download the results"),
+        None => ("Link your Excel model", "Download the workbook"),
+    };
+    buttons.push(Link::new(linking, site.url("/link")));
+    buttons.extend(appraisal.as_ref().map(|_| Link::new(download, site.url("/workbook.xlsx"))));
     let (to_do, latest) = (to_do(&editor, &case), super::run::table(bench, &brief.id, 1));
     if !case.evidence.is_empty() {
         let marked = to_do.is_none() && latest.is_none();
@@ -88,7 +93,7 @@ pub fn remove(bench: &Bench, visit: &Visit) -> Answer {
 fn has_gain(case: &Case) -> bool {
     case.economics.as_ref().is_some_and(|economics| {
         let gains = economics.lines.iter().any(|line| line.kind == Kind::Benefit || !line.options.is_empty());
-        gains || economics.avoided_loss.is_some() || economics.lines.len() > 1
+        gains || economics.workbook.is_some() || economics.avoided_loss.is_some() || economics.lines.len() > 1
     })
 }
 
@@ -122,6 +127,7 @@ fn place(editor: &Editor, problem: &Problem) -> (String, String) {
     };
     let form = match (problem.file.as_str(), &keys[..]) {
         _ if !editor.takes_forms() => None,
+        (ECONOMICS_FILE, ["workbook", "file"]) => Some(("The linked workbook".into(), "/link".into())),
         (CASE_FILE, ["case", rest @ ..]) if has_field(kinds::question(files), rest) => {
             Some(("The question".into(), "/question".into()))
         }

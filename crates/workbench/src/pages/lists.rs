@@ -50,6 +50,7 @@ pub fn show(bench: &Bench, visit: &Visit) -> Answer {
         ]),
         List::Assumptions => buttons.push(Link::new("Import a spreadsheet", site.url("/import/figures"))),
         List::Lines => buttons.extend([
+            Link::new("Link your Excel model", site.url("/link")),
             Link::new("Import a spreadsheet", site.url("/import/figures")),
             Link::new("Discount rate and horizon", site.url("/discounting")),
         ]),

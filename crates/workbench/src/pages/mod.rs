@@ -7,6 +7,7 @@ pub mod decide;
 pub mod entry;
 pub mod extract;
 pub mod import;
+pub mod link;
 pub mod lists;
 pub mod new_case;
 pub mod options;

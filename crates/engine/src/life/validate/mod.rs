@@ -153,7 +153,7 @@ pub(super) fn edits(folder: &RunFolder, manifest: &Manifest) -> Faults {
 
 fn edits_in(folder: &RunFolder, manifest: &Manifest, wanted: fn(&str) -> bool) -> Faults {
     use store::files::*;
-    let mut faults = Vec::new();
+    let mut faults = Vec::from_iter(folder.workbook_fault().map(|fault| (WORKBOOK.into(), fault.into())));
     let known = [
         CASE,
         LEDGER,

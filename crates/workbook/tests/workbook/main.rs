@@ -1,0 +1,9 @@
+mod books;
+mod following;
+mod libreoffice;
+mod proposing;
+mod public;
+mod recalculating;
+mod refusals;
+mod review;
+mod shared;
