@@ -23,7 +23,10 @@ struct Cli {
 static ALLOCATOR: kriterion_capped::Allocator = kriterion_capped::Allocator::new();
 
 fn main() -> ExitCode {
-    kriterion_capped::serve(&ALLOCATOR, &[&kriterion_documents::READER, &kriterion_workbook::READER]);
+    kriterion_capped::serve(
+        &ALLOCATOR,
+        &[&kriterion_documents::READER, &kriterion_sheets::READER, &kriterion_workbook::READER],
+    );
     match Cli::parse().command.run().and_then(|()| terminal::finish()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -1,12 +1,13 @@
 //! What `econ import` and `ledger import` share.
 
 use crate::terminal;
-use kriterion_core::load::Sources;
-use kriterion_core::problem::Problems;
+use kriterion_core::vocabulary::parse_word;
 use kriterion_engine::case_folder::CaseFolder;
-use kriterion_sheets::{MAX_UPLOAD_BYTES, Upload};
+use kriterion_service::import::{Hidden, ImportError, Imported, MAX_UPLOAD_BYTES, Mode, Outcome, Upload};
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+pub const SETTLE: &str = "Answering what a sheet leaves open";
 
 #[derive(clap::Args)]
 #[group(id = "upload")]
@@ -24,42 +25,51 @@ pub struct Args {
     /// Of a CSV file that is not UTF-8, such as windows-1252
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
+    /// keep or skip: whether hidden rows and columns count
+    #[arg(long, value_name = "WHAT", value_parser = parse_word::<Hidden>, help_heading = SETTLE)]
+    pub hidden: Option<Hidden>,
     /// Print JSON
     #[arg(long)]
     pub json: bool,
 }
 
 impl Args {
-    /// Runs an import and, unless this is a dry run, saves the case's files as it gives them back.
-    pub fn import<T>(
+    /// Reads the file, and hands it to one of the service's imports.
+    pub fn import<Report>(
         &self,
-        import: impl Fn(&Sources, &Upload<'_>) -> Result<T, Problems>,
-        sources_of: impl Fn(&T) -> &Sources,
-    ) -> anyhow::Result<T> {
+        import: impl FnOnce(&CaseFolder, &Upload<'_>, Mode<'_>) -> Result<Imported<Report>, ImportError>,
+    ) -> anyhow::Result<Imported<Report>> {
         let folder = CaseFolder::open(&self.case)?;
         let mut bytes = Vec::new();
         fs_err::File::open(&self.file)?.take(MAX_UPLOAD_BYTES + 1).read_to_end(&mut bytes)?;
         let name = self.file.display().to_string();
         let upload = Upload { name: &name, bytes: &bytes, encoding: self.encoding.as_deref(), sheets: &self.sheet };
-        let refused = |problems| anyhow::anyhow!("nothing was imported\n\nerror: {problems}");
-        if self.dry_run {
-            return import(&folder.sources()?, &upload).map_err(refused);
-        }
-        let mut imported = None;
-        folder.edit(|sources| {
-            let done = imported.insert(import(sources, &upload).map_err(refused)?);
-            *sources = sources_of(done).clone();
-            anyhow::Ok(())
-        })?;
-        imported.ok_or_else(|| anyhow::anyhow!("nothing was imported"))
+        Ok(import(&folder, &upload, if self.dry_run { Mode::Preview } else { Mode::Write })?)
     }
 
-    /// The last line of the output.
-    pub fn conclude(&self, what: &str) {
+    /// Another command on the same case and file, as it would be typed.
+    pub fn command(&self, name: &str) -> String {
+        format!("kriterion {name} {} {}", typed(&self.case), typed(&self.file))
+    }
+
+    /// The last lines of the output.
+    pub fn conclude(&self, what: &str, outcome: Outcome) {
         let case = self.case.display();
-        terminal::print(match self.dry_run {
-            true => format!("Dry run: this would import {what} into {case}. Nothing was written."),
-            false => format!("Imported {what} into {case}."),
+        terminal::print(match outcome {
+            Outcome::Written => {
+                format!("Imported {what} into {case}.\n`kriterion undo {}` takes it back.", typed(&self.case))
+            }
+            Outcome::AlreadyThere => {
+                format!("Imported {what} into {case}. It already had all of this, so nothing changed.")
+            }
+            Outcome::Previewed | Outcome::Outdated => {
+                format!("Dry run: this would import {what} into {case}. Nothing was written.")
+            }
         });
     }
+}
+
+fn typed(path: &Path) -> String {
+    let path = path.display().to_string();
+    shlex::try_quote(&path).map_or(path.clone(), Into::into)
 }

@@ -39,6 +39,25 @@ fn a_dry_run_or_a_refusal_writes_nothing() {
 }
 
 #[test]
+fn a_hint_can_be_typed_as_it_stands_and_the_import_undone() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("new case");
+    let before = files(&sandbox);
+    sandbox.write("plan.csv", "Amounts in USD\nLine,Y0,Y1\nPosts saved,0,3\nBuild,-70000,0\nSavings,0,108000\n");
+    let mut command = "econ import case plan.csv".to_string();
+    for cause in ["may be a count", "this is in USD"] {
+        let refusal = sandbox.fails(&command);
+        assert!(refusal.contains(cause), "{refusal}");
+        command += refusal.lines().find_map(|line| line.split_once(", add")).unwrap().1;
+    }
+    assert!(sandbox.ok(&command).contains("`kriterion undo case` takes it back"));
+    assert_eq!(sandbox.json("econ case")["npv"]["mid"].as_f64().unwrap().round(), 30_000.0);
+    assert!(sandbox.ok(&command).contains("nothing changed"));
+    assert!(sandbox.ok("undo case").contains("the import of plan.csv"));
+    assert_eq!(files(&sandbox), before);
+}
+
+#[test]
 fn a_workbook_is_written_only_under_a_workbooks_name() {
     let sandbox = Sandbox::with_example("coding-agent-rollout");
     let before = files(&sandbox);

@@ -5,6 +5,7 @@
 pub mod advice;
 mod error;
 pub mod extract;
+pub mod import;
 pub mod launch;
 pub mod link;
 pub mod models;

@@ -5,16 +5,18 @@
 
 mod amount;
 mod economics;
-mod edit;
 mod evidence;
 mod export;
+mod origins;
+mod question;
 mod read;
 mod words;
 
 pub use amount::{Decimal, parse_rate};
 pub use economics::{
-    Check, Driver, EconomicsImport, EconomicsOptions, ImportedAssumption, ImportedLine, Sign, import_economics,
+    Check, Driver, EconomicsImport, EconomicsOptions, ImportedAssumption, ImportedLine, Treat, import_economics,
 };
-pub use evidence::{EvidenceImport, EvidenceOptions, import_evidence};
+pub use evidence::{Correction, EvidenceImport, EvidenceOptions, UpdatedEvidence, import_evidence};
 pub use export::{InputCell, input_cells, workbook};
-pub use read::{MAX_UPLOAD_BYTES, Sheet, Upload, read as read_table};
+pub use question::{Answer, Blank, Cause, Hidden, Question, Refusal, Setting, Sign, Treatment};
+pub use read::{MAX_UPLOAD_BYTES, READER, Sheet, Upload, read_table};

@@ -1,6 +1,7 @@
 //! Text as people type it, made comparable.
 
 use icu_normalizer::ComposingNormalizerBorrowed as Normalizer;
+use kriterion_core::editor;
 use kriterion_core::problem::suggest;
 use kriterion_core::vocabulary::parse_word;
 use std::str::FromStr;
@@ -18,17 +19,13 @@ pub fn one_line(text: &str) -> String {
 
 /// In lower case, with one kind of digit, space, dash and apostrophe.
 pub fn plain(text: &str) -> String {
-    let text = Normalizer::new_nfkc().normalize(text).to_lowercase();
+    let text = if text.is_ascii() { text.into() } else { Normalizer::new_nfkc().normalize(text) }.to_lowercase();
     one_line(&text).replace(['−', '–', '—', '‐'], "-").replace(['’', '‘'], "'")
 }
 
 /// The words alone, joined by `between`.
 pub fn slug(text: &str, between: &str) -> String {
-    let plain = plain(text);
-    let words = plain.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let mut slug = words.collect::<Vec<_>>().join(between);
-    slug.truncate(slug.floor_char_boundary(60));
-    slug.trim_end_matches(between).into()
+    editor::slug(&plain(text), between)
 }
 
 /// A heading's words, without any aside in brackets: `Low (£k)` is `low`.
@@ -44,10 +41,11 @@ pub fn list(text: &str) -> Vec<String> {
 /// One of a closed set of words, or a hint.
 pub fn word<T: FromStr + VariantArray + ToString>(text: &str) -> Result<T, String> {
     let spelt = slug(text, "_").replace("judgement", "judgment");
-    parse_word(&spelt).map_err(|_| {
-        let words: Vec<String> = T::VARIANTS.iter().map(T::to_string).collect();
-        suggest(&spelt, words.iter().map(String::as_str), &format!("write one of {}", words.join(", ")))
-    })
+    let words: Vec<String> = T::VARIANTS.iter().map(T::to_string).collect();
+    // Pages shorten `SIMULATED_THIRD_PARTY` to its first word.
+    let fuller = words.iter().find(|word| word.to_lowercase().starts_with(&format!("{spelt}_")));
+    parse_word(fuller.unwrap_or(&spelt))
+        .map_err(|_| suggest(&spelt, words.iter().map(String::as_str), &format!("write one of {}", words.join(", "))))
 }
 
 /// A cell's text, short enough for a message.

@@ -1,8 +1,10 @@
-use crate::commands::upload;
+use crate::commands::upload::{self, SETTLE};
 use crate::terminal;
 use kriterion_core::money::{Currency, count};
-use kriterion_core::vocabulary::{Kind, parse_word, spoken};
-use kriterion_sheets::{Decimal, Driver, EconomicsImport, EconomicsOptions, Sign, import_economics, parse_rate};
+use kriterion_core::vocabulary::{Kind, Period, parse_word, spoken};
+use kriterion_service::import::{
+    self, Decimal, Driver, EconomicsImport, EconomicsOptions, ImportError, Imported, Sign, Treat, parse_rate,
+};
 
 /// Bring in cash-flow lines and assumptions from CSV or XLSX, all or nothing, and reconcile them to the sheet
 #[derive(clap::Args)]
@@ -24,6 +26,9 @@ pub struct Args {
     /// The period that the first column is. Period 0 is not discounted
     #[arg(long, value_name = "N", help_heading = SETTLE)]
     first_period: Option<usize>,
+    /// year, quarter or month: how long a period is, where the headings do not say
+    #[arg(long, value_name = "LENGTH", value_parser = parse_word::<Period>, help_heading = SETTLE)]
+    period: Option<Period>,
     /// point or comma: what 1,200 and 1.200 mean
     #[arg(long, value_name = "MARK", value_parser = parse_word::<Decimal>, help_heading = SETTLE)]
     decimal: Option<Decimal>,
@@ -36,7 +41,7 @@ pub struct Args {
     /// cost or benefit, for rows that do not say
     #[arg(long, value_parser = parse_word::<Kind>, help_heading = SETTLE)]
     kind: Option<Kind>,
-    /// What the cash flows are multiplied by, such as 1000
+    /// What figures are multiplied by, such as 1000, in rows that give no scale of their own
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = SETTLE)]
     scale: Option<u32>,
     /// The case's currency, such as EUR. Nothing is converted
@@ -45,50 +50,59 @@ pub struct Args {
     /// An empty option or kind repeats the one above
     #[arg(long, help_heading = SETTLE)]
     fill_down: bool,
-    /// Leave out the row with this name
+    /// Leave out the row, column or note with this name, or in this cell
     #[arg(long, value_name = "ROW", help_heading = SETTLE)]
     skip: Vec<String>,
-    /// Import the row with this name, though it looks like a total or a working
+    /// Import the row with this name, though it looks like a total, a count or a working
     #[arg(long, value_name = "ROW", help_heading = SETTLE)]
     keep: Vec<String>,
+    /// Say that a row or a heading is a cost, a benefit, an option or shared, as "Move to cloud=option"
+    #[arg(long, value_name = "ROW=WHAT", help_heading = SETTLE)]
+    treat: Vec<Treat>,
+    /// Go on although this total, NPV, row or note is at odds with the lines or the case
+    #[arg(long, value_name = "ROW", help_heading = SETTLE)]
+    accept: Vec<String>,
+    /// Remove this line of the case, whose place the sheet takes
+    #[arg(long, value_name = "ID", help_heading = SETTLE)]
+    drop: Vec<String>,
+    /// Count this line of the case as well, though the sheet seems to have it
+    #[arg(long, value_name = "ID", help_heading = SETTLE)]
+    retain: Vec<String>,
 }
 
-const SETTLE: &str = "Settling what a sheet leaves open";
-
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let Args {
-        upload,
-        replace,
-        rate,
-        preferred,
-        first_period,
-        decimal,
-        costs,
-        benefits,
-        kind,
-        currency,
-        skip,
-        keep,
-        ..
-    } = args;
-    let (scale, drivers) = (args.scale.map(f64::from), args.driver);
+    let upload = args.upload;
     let options = EconomicsOptions {
-        decimal,
-        costs,
-        benefits,
-        kind,
-        scale,
-        first_period,
-        rate,
-        currency,
-        preferred,
-        drivers,
-        skip,
-        keep,
+        decimal: args.decimal,
+        costs: args.costs,
+        benefits: args.benefits,
+        kind: args.kind,
+        scale: args.scale.map(f64::from),
+        period: args.period,
+        first_period: args.first_period,
+        rate: args.rate,
+        currency: args.currency,
+        preferred: args.preferred,
+        drivers: args.driver,
+        skip: args.skip,
+        keep: args.keep,
+        treat: args.treat,
+        accept: args.accept,
+        hidden: upload.hidden,
+        drop: args.drop,
+        retain: args.retain,
         fill_down: args.fill_down,
-        replace,
+        replace: args.replace,
     };
-    let done = upload.import(|sources, file| import_economics(sources, file, &options), |done| &done.sources)?;
+    let Imported { report: done, outcome, .. } = upload.import(|case, file, mode| {
+        let result = import::figures(case, file, &options, mode);
+        match &result {
+            Ok(imported) => offer_to_link(imported.report.formulas, &upload),
+            Err(ImportError::Refused(refusal)) => offer_to_link(refusal.formulas, &upload),
+            Err(ImportError::Failed(_)) => {}
+        }
+        result
+    })?;
     if upload.json {
         terminal::print_json(&done)?;
     } else {
@@ -96,10 +110,20 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let counts = [(done.lines.len(), "line"), (done.assumptions.len(), "assumption")];
         let counts: Vec<String> =
             counts.iter().filter(|each| each.0 > 0).map(|(n, noun)| count(*n as f64, noun)).collect();
-        upload.conclude(&counts.join(" and "));
+        upload.conclude(&counts.join(" and "), outcome);
     }
     done.warnings.iter().for_each(terminal::warn);
     Ok(())
+}
+
+fn offer_to_link(formulas: usize, upload: &upload::Args) {
+    if formulas > 0 {
+        terminal::note(format!(
+            "This workbook has {}, and an import takes only their results.\nhint: `{}` keeps them live\n",
+            count(formulas as f64, "formula"),
+            upload.command("econ link")
+        ));
+    }
 }
 
 fn show(done: &EconomicsImport) {

@@ -1,10 +1,10 @@
-use crate::commands::upload;
+use crate::commands::upload::{self, SETTLE};
 use crate::terminal;
 use kriterion_core::money::count;
 use kriterion_core::vocabulary::{Attestation, Category, Level, parse_word};
-use kriterion_sheets::{EvidenceOptions, import_evidence};
+use kriterion_service::import::{self, Correction, EvidenceOptions, Imported};
 
-/// Add evidence from CSV or XLSX, all or nothing. Columns are named as the keys of case.toml
+/// Add or update evidence from CSV or XLSX, all or nothing. Columns are named as the keys of case.toml
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -18,11 +18,21 @@ pub struct Args {
     /// For rows that give none
     #[arg(long, value_parser = parse_word::<Level>)]
     strength: Option<Level>,
+    /// Leave out the row whose claim is in this cell
+    #[arg(long, value_name = "CELL", help_heading = SETTLE)]
+    skip: Vec<String>,
+    /// Add the row whose claim is in this cell, though it is hidden, struck out or like an item of the case
+    #[arg(long, value_name = "CELL", help_heading = SETTLE)]
+    keep: Vec<String>,
+    /// The row whose claim is in this cell replaces that item
+    #[arg(long, value_name = "CELL=ID", help_heading = SETTLE)]
+    corrects: Vec<Correction>,
 }
 
-pub fn run(Args { upload, category, attestation, strength }: Args) -> anyhow::Result<()> {
-    let options = EvidenceOptions { category, attestation, strength };
-    let done = upload.import(|sources, file| import_evidence(sources, file, &options), |done| &done.sources)?;
+pub fn run(Args { upload, category, attestation, strength, skip, keep, corrects }: Args) -> anyhow::Result<()> {
+    let options = EvidenceOptions { category, attestation, strength, hidden: upload.hidden, skip, keep, corrects };
+    let Imported { report: done, outcome, .. } =
+        upload.import(|case, file, mode| import::evidence(case, file, &options, mode))?;
     done.warnings.iter().for_each(terminal::warn);
     if upload.json {
         return terminal::print_json(&done);
@@ -34,9 +44,18 @@ pub fn run(Args { upload, category, attestation, strength }: Args) -> anyhow::Re
         });
         terminal::print(terminal::table(["Id", "Category", "Attestation", "Strength", "Claim"], rows) + "\n");
     }
+    for updated in &done.updated {
+        terminal::print(terminal::wrap(format!("Updated {}: {}.", updated.item.id, updated.changes.join("; ")), ""));
+    }
     if !done.already_there.is_empty() {
         terminal::print(terminal::wrap(format!("Already in the case: {}.", done.already_there.join(", ")), ""));
     }
-    upload.conclude(&count(done.items.len() as f64, "item"));
+    let (new, updated) = (count(done.items.len() as f64, "item"), count(done.updated.len() as f64, "update"));
+    let what = match (done.items.len(), done.updated.len()) {
+        (_, 0) => new,
+        (0, _) => updated,
+        _ => format!("{new} and {updated}"),
+    };
+    upload.conclude(&what, outcome);
     Ok(())
 }

@@ -27,6 +27,19 @@ fn a_spreadsheet_is_imported_only_as_it_was_previewed() {
 }
 
 #[test]
+fn a_question_is_answered_by_a_choice_and_earlier_answers_are_kept() {
+    let (sandbox, _server, browser) = example();
+    let sheet = "Amounts in £ grand\nLine,Year 0,Year 1,Year 2\nSeats,0,3,4\nAudit,-7,0,0\n";
+    let scale = browser.upload(&at("/import/figures"), "flows.csv", sheet).says("They are thousands");
+    assert!(scale.html.contains(r#"name="answer-0" value="scale=1000""#) && !scale.text().contains("--"));
+    let count = browser.send(&scale, &[("answer-0", "scale=1000")]).says("may be a count");
+    let preview = browser.send(&count, &[("answer-0", "skip=Seats")]).says("£7,000");
+    browser.send(&preview, &[("intent", "import")]).says("Imported flows.csv");
+    let economics = sandbox.read("case/economics.toml");
+    assert!(economics.contains("[7_000, 0, 0]") && !economics.contains("label = \"Seats\""), "{economics}");
+}
+
+#[test]
 fn only_a_quote_that_is_in_the_document_is_offered_and_only_a_person_accepts_it() {
     let sandbox = Sandbox::with_example("coding-agent-rollout");
     let server = Server::start(|turn| {

@@ -2,21 +2,14 @@
 
 mod units;
 
-pub use units::{currency_in, currency_in_format, is_currency, scale_in};
+pub use kriterion_core::quantity::Decimal;
+pub use units::{Units, currency, is_currency, is_dash, power_of, units_in};
 
+use crate::question::{Cause, Question, Setting};
 use crate::read::{Cell, Sheet};
-use crate::words::{pattern, plain, quoted};
-use kriterion_core::problem::Problem;
-use strum::{Display, EnumString, VariantArray};
-use units::{CURRENCIES, currency, power_of};
-
-/// The mark between whole numbers and fractions.
-#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, VariantArray)]
-#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
-pub enum Decimal {
-    Point,
-    Comma,
-}
+use crate::words::{plain, quoted};
+use kriterion_core::quantity::{self, Quantity, shift};
+use strum::VariantArray;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Amount {
@@ -27,6 +20,18 @@ pub struct Amount {
     /// True for `1.2m`, which a sheet "in £000" does not multiply again.
     pub has_suffix: bool,
     pub currency: Option<&'static str>,
+    /// How many digits its number format hides: 3 where 900,000 is shown as 900.
+    pub hidden_digits: i32,
+}
+
+/// Why a text gives no amount.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unclear {
+    NotANumber,
+    /// It is a number only under the mark that was ruled out.
+    OtherMark(Decimal),
+    /// What it is with a decimal point, and with a decimal comma.
+    TwoReadings(f64, f64),
 }
 
 /// How one table writes numbers. It settles `1,200` and `1.200`; any other form speaks for itself.
@@ -42,10 +47,8 @@ pub struct Notation {
 
 /// A rate as typed after a flag: `8%`, `3,5%` or `0.08`.
 pub fn parse_rate(text: &str) -> Result<f64, String> {
-    match Notation::typed().parse(text) {
-        Ok(Amount { value, percent, .. }) if value.abs() < 1.0 || percent => Ok(value),
-        _ => Err("write a rate as 8% or 0.08".into()),
-    }
+    let text = if text.contains('.') { text.into() } else { text.replace(',', ".") };
+    quantity::rate(&text).map_err(|_| "write a rate as 8% or 0.08".into())
 }
 
 impl Notation {
@@ -53,8 +56,7 @@ impl Notation {
         let mut proved = (false, false);
         for cell in cells {
             let Cell::Text(text) = cell else { continue };
-            let Some(written) = Written::of(text) else { continue };
-            let [point, comma] = [Decimal::Point, Decimal::Comma].map(|decimal| written.read(decimal).is_some());
+            let [point, comma] = [Decimal::Point, Decimal::Comma].map(|decimal| read(text, decimal).is_some());
             proved = (proved.0 || (point && !comma), proved.1 || (comma && !point));
         }
         Self { stated, proved, comma_separated: sheet.separator == Some(','), whole_money: false }
@@ -65,58 +67,57 @@ impl Notation {
     }
 
     /// `None` for an empty cell.
-    pub fn at(&self, sheet: &Sheet, row: usize, column: usize) -> Result<Option<Amount>, Problem> {
-        let refuse = |(message, hint): (String, &str)| sheet.place(row, column).problem(message, hint);
-        match sheet.cell(row, column) {
-            Cell::Empty => Ok(None),
-            &Cell::Number { value, percent, currency } if value.is_finite() => {
-                // A typed figure may be rounded at its last digit, as one in a CSV file may.
-                let value = tidy(value);
-                let decimals = value.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len());
-                let step = if value == 0.0 { 0.0 } else { 0.1f64.powi(decimals as i32) };
-                Ok(Some(Amount { value, step, percent, has_suffix: false, currency }))
+    pub fn at(&self, sheet: &Sheet, row: usize, column: usize) -> Result<Option<Amount>, Question> {
+        let ask = |message: String| Question::new(Cause::Value, sheet.place(row, column), message);
+        let text = match sheet.cell(row, column) {
+            Cell::Empty => return Ok(None),
+            &Cell::Number { value, .. } if value.is_finite() => return Ok(Some(stored(value, sheet, row, column))),
+            Cell::Broken(what) => {
+                let mend = "mend it, or recalculate the whole workbook (Ctrl+Alt+F9 in Excel), and save again";
+                return Err(ask(format!("the cell holds {what}")).or_mend(mend));
             }
-            Cell::Broken(what) => Err(refuse((
-                format!("the cell holds {what}"),
-                "mend or recalculate it in the spreadsheet, and save again",
-            ))),
-            cell => self.parse(&cell.text()).map(Some).map_err(refuse),
-        }
+            cell => cell.text(),
+        };
+        self.parse(&text).map(Some).map_err(|unclear| match unclear {
+            Unclear::NotANumber => {
+                ask(format!("{} is not a number", quoted(&text))).or_mend("write a number, or 0 or - for nothing")
+            }
+            Unclear::OtherMark(decimal) => ask(format!("{} is not a number with a decimal {decimal}", quoted(&text)))
+                .or_mend("write every figure with the same decimal mark"),
+            Unclear::TwoReadings(point, comma) => ask(format!("{} could be {point} or {comma}", quoted(&text)))
+                .answer(format!("it is {point}"), Setting::Decimal(Decimal::Point))
+                .answer(format!("it is {comma}"), Setting::Decimal(Decimal::Comma)),
+        })
     }
 
-    pub fn parse(&self, text: &str) -> Result<Amount, (String, &'static str)> {
+    pub fn parse(&self, text: &str) -> Result<Amount, Unclear> {
         if is_dash(text) {
             return Ok(Amount::default());
         }
-        let not_a_number = || (format!("{} is not a number", quoted(text)), "write a number, or 0 or - for nothing");
-        let written = Written::of(text).ok_or_else(not_a_number)?;
-        let (point, comma) = match (written.read(Decimal::Point), written.read(Decimal::Comma), self.stated) {
-            (None, None, _) => return Err(not_a_number()),
+        let (point, comma) = match (read(text, Decimal::Point), read(text, Decimal::Comma), self.stated) {
+            (None, None, _) => return Err(Unclear::NotANumber),
             (point, comma, Some(decimal)) => {
-                let message = format!("{} is not a number with a decimal {decimal}", quoted(text));
-                return if decimal == Decimal::Point { point } else { comma }
-                    .ok_or((message, "correct it, or --decimal"));
+                return if decimal == Decimal::Point { point } else { comma }.ok_or(Unclear::OtherMark(decimal));
             }
             (Some(point), Some(comma), None) if point.value != comma.value => (point, comma),
-            (point, comma, None) => return point.or(comma).ok_or_else(not_a_number),
+            (point, comma, None) => return point.or(comma).ok_or(Unclear::NotANumber),
         };
-        let fraction_fits = written.digits.contains(',') || !self.whole_money || point.has_suffix;
+        let fraction_fits = text.contains(',') || !self.whole_money || point.has_suffix;
         let english = self.comma_separated || matches!(point.currency, Some("GBP" | "$" | "USD" | "INR"));
         match self.proved {
             (true, false) => Ok(point),
             (false, true) => Ok(comma),
             (false, false) if english && fraction_fits => Ok(point),
-            _ => Err((
-                format!("{} could be {} or {}", quoted(text), point.value, comma.value),
-                "say which with --decimal point or --decimal comma",
-            )),
+            _ => Err(Unclear::TwoReadings(point.value, comma.value)),
         }
     }
 }
 
 impl Amount {
+    /// A scale speaks of the figure that is shown. Where the format has hidden digits, it gives those back.
     pub fn scaled(self, scale: f64) -> Self {
-        let scale = if self.has_suffix || self.percent { 1.0 } else { scale };
+        let stays = self.has_suffix || self.percent || scale == 1.0;
+        let scale = if stays { 1.0 } else { shift(scale, -self.hidden_digits) };
         Self { value: tidy(self.value * scale), step: self.step * scale, ..self }
     }
 }
@@ -125,9 +126,7 @@ impl Amount {
 pub fn is_number(cell: &Cell) -> bool {
     match cell {
         Cell::Number { .. } => true,
-        Cell::Text(text) => {
-            Written::of(text).is_some_and(|each| Decimal::VARIANTS.iter().any(|mark| each.read(*mark).is_some()))
-        }
+        Cell::Text(text) => Decimal::VARIANTS.iter().any(|mark| read(text, *mark).is_some()),
         _ => false,
     }
 }
@@ -137,60 +136,35 @@ pub fn tidy(value: f64) -> f64 {
     format!("{value:.14e}").parse().unwrap_or(value) + 0.0
 }
 
-fn is_dash(text: &str) -> bool {
-    pattern!(format!(r"^(?:(?:{CURRENCIES}) ?)?-{{1,3}}(?: ?(?:{CURRENCIES}))?$|^nil$")).is_match(&plain(text))
+/// A workbook's own number, as its format presents it.
+fn stored(value: f64, sheet: &Sheet, row: usize, column: usize) -> Amount {
+    let format = sheet.format(row, column).cloned().unwrap_or_default();
+    let (value, power) = (tidy(value), format.suffix.map_or(0, |power| power - format.hidden_digits));
+    // A typed figure may be rounded at its last digit, as one in a CSV file may.
+    let decimals = value.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len());
+    Amount {
+        value: shift(value, power),
+        step: if value == 0.0 { 0.0 } else { 10f64.powi(power - decimals as i32) },
+        percent: format.percent,
+        has_suffix: format.suffix.is_some(),
+        currency: format.currency.as_deref().and_then(currency),
+        hidden_digits: if format.suffix.is_some() { 0 } else { format.hidden_digits },
+    }
 }
 
-/// A number taken apart, before its marks are given a meaning.
-struct Written {
-    negative: bool,
-    digits: String,
-    exponent: i32,
-    suffix: String,
-    currency: Option<&'static str>,
-}
-
-impl Written {
-    fn of(text: &str) -> Option<Self> {
-        let shape = pattern!(format!(
-            r"^'?((?:[-+( ]|{CURRENCIES})*)([0-9][0-9.,' _]*|[.,][0-9]+)(?:e([-+]?[0-9]{{1,3}}))?(\)?) ?(%|k|thousand|million|billion|mm|mn|m|bn|b)?((?:[-) ]|{CURRENCIES})*)$"
-        ));
-        let text = plain(text);
-        let parts = shape.captures(&text)?;
-        let part = |index: usize| parts.get(index).map_or("", |each| each.as_str());
-        let around = [part(1), part(4), part(6)].concat();
-        let [minus, plus, open, close] = ['-', '+', '(', ')'].map(|mark| around.matches(mark).count());
-        let symbol = around.replace(['-', '+', '(', ')', ' '], "");
-        let currency = if symbol.is_empty() { None } else { Some(currency(&symbol)?) };
-        (open == close && minus + plus + open <= 1).then(|| Self {
-            negative: minus + open == 1,
-            digits: part(2).trim().into(),
-            exponent: part(3).parse().unwrap_or(0),
-            suffix: part(5).into(),
-            currency,
-        })
-    }
-
-    fn read(&self, decimal: Decimal) -> Option<Amount> {
-        let (whole, fraction) =
-            self.digits.split_once(if decimal == Decimal::Point { '.' } else { ',' }).unwrap_or((&self.digits, ""));
-        // Thousands come in threes, or as lakhs. `000` alone is the tail of a number that a separator has split.
-        let grouping =
-            pattern!(r"^(?:0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:[.,' _][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})?$");
-        if !grouping.is_match(whole) || !fraction.bytes().all(|digit| digit.is_ascii_digit()) {
-            return None;
-        }
-        let whole: String = whole.chars().filter(char::is_ascii_digit).collect();
-        let exponent = self.exponent + power_of(&self.suffix);
-        let size: f64 = format!("0{whole}.{fraction}e{exponent}").parse().ok().filter(|size: &f64| size.is_finite())?;
-        Some(Amount {
-            value: if self.negative { -size + 0.0 } else { size },
-            step: if size == 0.0 { 0.0 } else { 10f64.powi(exponent - fraction.len().min(300) as i32) },
-            percent: self.suffix == "%",
-            has_suffix: !matches!(self.suffix.as_str(), "" | "%"),
-            currency: self.currency,
-        })
-    }
+/// A figure with at most a currency or a percent sign. With any other word it is no amount.
+fn read(text: &str, decimal: Decimal) -> Option<Amount> {
+    let text = Some(text).filter(|text| text.len() < 100 && text.contains(char::is_numeric))?;
+    let quantity = Quantity::read_with(&plain(text), decimal).ok().filter(|quantity| !quantity.unit.has_words())?;
+    let percent = quantity.unit.is_percent();
+    Some(Amount {
+        value: quantity.number(),
+        step: if percent { quantity.step / 100.0 } else { quantity.step },
+        percent,
+        has_suffix: quantity.scale.is_some(),
+        currency: quantity.unit.currency().and_then(currency),
+        hidden_digits: 0,
+    })
 }
 
 #[cfg(test)]

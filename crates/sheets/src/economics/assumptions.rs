@@ -1,11 +1,12 @@
 //! A table of assumptions: a row for each, with its value and its range.
 
-use super::context::Context;
+use super::context::{Context, about};
 use super::stated::is_rate;
-use crate::amount::{Amount, Notation, currency_in, is_number, scale_in, tidy};
+use crate::amount::{Amount, Notation, is_number, tidy, units_in};
+use crate::question::{Cause, Question, Setting};
 use crate::read::{Cell, HEADER_ROWS, Sheet};
 use crate::words::{key, list, one_line, pattern, quoted, word};
-use kriterion_core::problem::{Place, Problem};
+use kriterion_core::problem::Place;
 use kriterion_core::vocabulary::Level;
 
 const MAX_ASSUMPTIONS: usize = 1_000;
@@ -80,8 +81,24 @@ pub fn read(sheet: &Sheet, header: usize, end: usize, context: &mut Context<'_>)
     let cells =
         (header + 1..end).flat_map(|row| figures.into_iter().flatten().map(move |column| sheet.cell(row, column)));
     let table = Table { sheet, header, figures, notation: Notation::of(sheet, context.options.decimal, cells) };
-    let (id, label) = (column(Field::Id), column(Field::Label));
+    let (id, label, column_of_units) = (column(Field::Id), column(Field::Label), column(Field::Unit));
     let mut entries = Vec::new();
+    // A scale in a title cannot apply to shares and counts, so it says nothing sure about any one row.
+    let titles = (header.saturating_sub(3)..header).filter(|row| sheet.filled(*row).count() == 1);
+    for (row, (column, cell)) in titles.flat_map(|row| sheet.filled(row).map(move |cell| (row, cell))) {
+        let units = units_in(&cell.text());
+        let has_units = column_of_units.is_some();
+        if units.scale.is_some() && !has_units && !context.said(sheet, (row, column)).keep {
+            let question =
+                about(Cause::Scale, sheet, (row, column), "gives a scale, but not which assumptions it applies to")
+                    .answer(
+                        "the assumptions stand as they are written",
+                        Setting::Keep(context.name(sheet, (row, column))),
+                    )
+                    .or_mend("add a Unit column, with £k or the like on the rows that have that scale");
+            context.ask(question);
+        }
+    }
     for row in header + 1..end {
         let name = [label, id].into_iter().flatten().find(|column| *sheet.cell(row, *column) != Cell::Empty);
         let text = one_line(&sheet.text(row, name));
@@ -89,7 +106,7 @@ pub fn read(sheet: &Sheet, header: usize, end: usize, context: &mut Context<'_>)
         if cells.iter().all(|cell| **cell == Cell::Empty || (name.is_none() && !is_number(cell)))
             || sheet.rows[row] == sheet.rows[header]
             || is_rate(&text)
-            || context.skips(&text)
+            || context.said(sheet, (row, name.unwrap_or(0))).skip
         {
             continue;
         }
@@ -105,11 +122,15 @@ pub fn read(sheet: &Sheet, header: usize, end: usize, context: &mut Context<'_>)
         }
         match table.entry(row, name) {
             Ok(entry) => entries.push(entry),
-            Err(problem) => context.problems.push(problem),
+            Err(question) if question.answers.is_empty() => {
+                let skip = Setting::Skip(context.name(sheet, (row, name.unwrap_or(0))));
+                context.ask(question.answer("the row is to be left out", skip));
+            }
+            Err(question) => context.ask(question),
         }
-        if entries.len() + context.problems.len() > MAX_ASSUMPTIONS {
+        if entries.len() + context.questions.len() > MAX_ASSUMPTIONS {
             let message = format!("the table is over the limit of {MAX_ASSUMPTIONS} assumptions");
-            context.problems.push(sheet.place(row, 0).problem(message, "keep those that are uncertain"));
+            context.ask(sheet.place(row, 0).problem(message, "keep those that are uncertain"));
             break;
         }
     }
@@ -125,7 +146,7 @@ struct Table<'a> {
 }
 
 impl Table<'_> {
-    fn entry(&self, row: usize, name: Option<usize>) -> Result<Entry, Problem> {
+    fn entry(&self, row: usize, name: Option<usize>) -> Result<Entry, Question> {
         let sheet = self.sheet;
         sheet.check_width(row, self.header)?;
         let place = sheet.place(row, name.unwrap_or(0));
@@ -141,21 +162,30 @@ impl Table<'_> {
         let marked = amounts.iter().any(|amount| amount.percent);
         if bare().next().is_some() && (marked || (says_percent && bare().all(|amount| amount.value.abs() <= 1.0))) {
             let message = format!("a figure of {} could be a fraction or a percentage", quoted(&sheet.text(row, name)));
-            return Err(place.problem(message, "write each of its figures with a % sign"));
+            return Err(place.problem(message, "write each of its figures with a % sign").into());
         }
-        let scale = about.iter().find_map(|text| scale_in(text));
+        let aside = label.find(['(', '[']).map_or("", |at| &label[at..]);
+        // `m` and `k` alone are units of their own, such as metres.
+        let unclear = [&unit, aside, &about[2]]
+            .into_iter()
+            .find_map(|text| units_in(text).unclear_scale.filter(|word| word.len() > 2));
+        if let Some(word) = unclear {
+            let question = Question::new(Cause::Scale, place, format!("{} may be a scale", quoted(&word)));
+            return Err(question.or_mend("write each figure in full, or as 45k or 1.2m, and take that word out"));
+        }
+        let scale = about.iter().find_map(|text| units_in(text).scale);
         let values: Vec<f64> = amounts
             .iter()
             .map(|each| each.scaled(if says_percent { 0.01 } else { scale.unwrap_or(1.0) }).value)
             .collect();
         let currency = amounts[0]
             .currency
-            .or(about.iter().find_map(|text| currency_in(text)))
+            .or(about.iter().find_map(|text| units_in(text).currency))
             .map(|code| if code == "$" { "USD" } else { code });
         let unit = match currency {
             _ if marked || says_percent => Some("share".into()),
-            Some(code) if unit.is_empty() || currency_in(&unit).is_some() => Some(code.into()),
-            _ => Some(unit).filter(|unit| !unit.is_empty() && scale_in(unit).is_none()),
+            Some(code) if unit.is_empty() || units_in(&unit).is_all => Some(code.into()),
+            _ => Some(unit).filter(|unit| !unit.is_empty() && units_in(unit).scale.is_none()),
         };
         // A column headed Evidence holds either its strength or ids.
         let rated = word::<Level>(&text(Field::Evidence)).ok();
@@ -179,15 +209,10 @@ impl Table<'_> {
     }
 
     /// The value, then both ends of the range if there is one.
-    fn amounts(&self, row: usize, place: &Place) -> Result<Vec<Amount>, Problem> {
+    fn amounts(&self, row: usize, place: &Place) -> Result<Vec<Amount>, Question> {
         let sheet = self.sheet;
         let read = |column: Option<usize>| match column {
-            Some(column) if sheet.text(row, column) != "-" => {
-                self.notation.at(sheet, row, column).map_err(|mut problem| {
-                    problem.hint += "; or leave the row out with --skip and its name";
-                    problem
-                })
-            }
+            Some(column) if sheet.text(row, column) != "-" => self.notation.at(sheet, row, column),
             _ => Ok(None),
         };
         let value =
@@ -205,7 +230,9 @@ impl Table<'_> {
                 })?;
                 Ok(vec![value, low, high])
             }
-            _ => Err(place.problem("this assumption has only one end of its range", "give both a low and a high")),
+            _ => {
+                Err(place.problem("this assumption has only one end of its range", "give both a low and a high").into())
+            }
         }
     }
 

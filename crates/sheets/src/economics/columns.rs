@@ -27,8 +27,8 @@ pub struct Columns {
     roles: Vec<(Role, usize)>,
     /// Where a row's name may stand, the likeliest first.
     names: Vec<usize>,
-    /// Columns with figures in them that are neither periods nor anything else known.
-    pub unread: Vec<usize>,
+    /// Columns that are neither periods nor anything else known.
+    pub unknown: Vec<usize>,
 }
 
 impl Role {
@@ -82,8 +82,7 @@ impl Columns {
         worded.sort_by_key(|column| std::cmp::Reverse(count(*column, false)));
         let groups = with(Role::Group).chain(with(Role::Kind)).chain(with(Role::Option));
         let names = with(Role::Label).chain(with(Role::Id)).chain(worded).chain(groups).collect();
-        let unread = unknown.into_iter().filter(|column| count(*column, true) > count(*column, false)).collect();
-        Self { roles, names, unread }
+        Self { roles, names, unknown }
     }
 
     pub fn all(&self, role: Role) -> impl Iterator<Item = usize> {
@@ -120,6 +119,8 @@ impl Nature {
         let reversed = pattern!(r"\b(lost|loss|forgone|foregone|dis benefits?)\b").is_match(&words);
         let kind = match (cost.is_match(&words), benefit.is_match(&words)) {
             _ if reversed => None,
+            // In British public finance, revenue costs are running costs.
+            _ if pattern!(r"^revenue (costs?|expenditure|spend(ing)?)$").is_match(&words) => Some(Kind::Cost),
             (true, _) if avoided.is_match(&words) => Some(Kind::Benefit),
             (true, false) => Some(Kind::Cost),
             (false, true) => Some(Kind::Benefit),

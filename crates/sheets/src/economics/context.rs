@@ -1,34 +1,73 @@
 //! What the parts of one import share: the user's choices, the case's options, and the report so far.
 
 use super::EconomicsOptions;
-use crate::words::{key, pattern, slug};
-use kriterion_core::problem::{Place, Problem};
+use crate::question::{Cause, Question, Refusal, Treatment, unless_any};
+use crate::read::{Cell, Sheet};
+use crate::words::{key, pattern, quoted, slug};
+use kriterion_core::problem::Place;
 use kriterion_core::vocabulary::DO_NOTHING;
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+/// A row and a column.
+pub type At = (usize, usize);
 
 pub struct Context<'a> {
     pub options: &'a EconomicsOptions,
     /// The case's `alternatives`.
     pub alternatives: Vec<String>,
-    /// Each currency that the sheets show, and where first.
-    pub currencies: Vec<(&'static str, Place)>,
-    /// The names given to `skip` and `keep` that no row has matched yet.
+    pub currencies: Vec<SeenCurrency>,
+    /// The names in the options that no cell has matched yet.
     pub unmatched: Vec<&'a String>,
     pub reading: Vec<String>,
     pub warnings: Vec<String>,
-    pub problems: Vec<Problem>,
+    pub questions: Vec<Question>,
+    /// Those of the table being read.
+    pub doubts: Vec<Doubt>,
+    sheets: &'a [Sheet],
+    /// How many cells have each short text.
+    counts: OnceCell<HashMap<String, usize>>,
+}
+
+/// A question that the sheet may answer itself, with a total that adds up these rows just as they were read.
+pub struct Doubt {
+    pub question: Question,
+    pub rows: Vec<usize>,
+}
+
+/// The first place at which a sheet shows a currency.
+pub struct SeenCurrency {
+    /// A code or `$` if it is certain, and otherwise the word as written.
+    pub word: String,
+    pub is_certain: bool,
+    pub place: Place,
+    /// The name of the note that has it, if it is in a note.
+    pub note: Option<String>,
+}
+
+/// What the user has said about one row, column or note.
+#[derive(Clone, Copy, Default)]
+pub struct Said {
+    pub skip: bool,
+    pub keep: bool,
+    pub accept: bool,
+    pub treatment: Option<Treatment>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(options: &'a EconomicsOptions, alternatives: Vec<String>) -> Self {
-        let unmatched = options.skip.iter().chain(&options.keep).collect();
+    pub fn new(options: &'a EconomicsOptions, sheets: &'a [Sheet], alternatives: Vec<String>) -> Self {
+        let treated = options.treat.iter().map(|each| &each.row);
         Self {
             options,
             alternatives,
             currencies: Vec::new(),
-            unmatched,
+            unmatched: options.skip.iter().chain(&options.keep).chain(&options.accept).chain(treated).collect(),
             reading: Vec::new(),
             warnings: Vec::new(),
-            problems: Vec::new(),
+            questions: Vec::new(),
+            doubts: Vec::new(),
+            sheets,
+            counts: OnceCell::new(),
         }
     }
 
@@ -43,18 +82,52 @@ impl<'a> Context<'a> {
         self.warnings.push(sentence);
     }
 
-    pub fn saw_currency(&mut self, currency: Option<&'static str>, place: impl Fn() -> Place) {
-        if let Some(currency) = currency.filter(|each| self.currencies.iter().all(|(seen, _)| seen != each)) {
-            self.currencies.push((currency, place()));
+    pub fn ask(&mut self, question: impl Into<Question>) {
+        self.questions.push(question.into());
+    }
+
+    pub fn doubt(&mut self, question: Question, rows: Vec<usize>) {
+        self.doubts.push(Doubt { question, rows });
+    }
+
+    /// Ends a step. The next would build on a guess if any question were open.
+    pub fn stop_for_questions(&mut self) -> Result<(), Refusal> {
+        unless_any(std::mem::take(&mut self.questions))
+    }
+
+    pub fn saw_currency(&mut self, seen: SeenCurrency) {
+        if !self.currencies.iter().any(|each| (&each.word, each.is_certain) == (&seen.word, seen.is_certain)) {
+            self.currencies.push(seen);
         }
     }
 
-    pub fn skips(&mut self, label: &str) -> bool {
-        self.names(&self.options.skip, label)
+    pub fn said(&mut self, sheet: &Sheet, at: At) -> Said {
+        let options = self.options;
+        let is_meant = |name: &String| sheet.is_called(at, name);
+        self.unmatched.retain(|name| !is_meant(name));
+        let treatment = options.treat.iter().rfind(|each| is_meant(&each.row)).map(|each| each.treatment);
+        let [skip, keep, accept] =
+            [&options.skip, &options.keep, &options.accept].map(|names| names.iter().any(is_meant));
+        Said { skip, keep, accept, treatment }
     }
 
-    pub fn keeps(&mut self, label: &str) -> bool {
-        self.names(&self.options.keep, label)
+    /// What an answer calls a cell: its words if they are short and no other cell has them, or else its address.
+    pub fn name(&self, sheet: &Sheet, (row, column): At) -> String {
+        let counts = self.counts.get_or_init(|| {
+            let mut counts = HashMap::new();
+            for cell in self.sheets.iter().flat_map(|sheet| sheet.rows.iter().flatten()) {
+                if let Cell::Text(text) = cell
+                    && text.len() < 100
+                    && text.contains(char::is_alphabetic)
+                {
+                    *counts.entry(slug(text, " ")).or_default() += 1;
+                }
+            }
+            counts
+        });
+        let text = sheet.text(row, column);
+        let is_plain = text.len() <= 40 && pattern!(r"^\w[\w ,.:/()-]*$").is_match(&text);
+        if is_plain && counts.get(&slug(&text, " ")) == Some(&1) { text } else { sheet.address(row, column) }
     }
 
     pub fn option(&self, text: &str) -> String {
@@ -80,11 +153,14 @@ impl<'a> Context<'a> {
         let named = named.map(|name| if name.len() <= 2 { words.clone() } else { name });
         self.known_option(text).or_else(|| Some(self.option(&named?)))
     }
+}
 
-    fn names(&mut self, given: &[String], label: &str) -> bool {
-        let matches = |name: &String| !label.is_empty() && slug(name, " ") == slug(label, " ");
-        let found = given.iter().any(matches);
-        self.unmatched.retain(|name| !(found && matches(name)));
-        found
-    }
+/// A question whose message begins with the cell's own words.
+pub fn about(cause: Cause, sheet: &Sheet, (row, column): At, rest: impl AsRef<str>) -> Question {
+    Question::new(cause, sheet.place(row, column), format!("{} {}", quoted(&sheet.text(row, column)), rest.as_ref()))
+}
+
+/// `` `Build` (A3) ``
+pub fn cited(sheet: &Sheet, (row, column): At) -> String {
+    format!("{} ({})", quoted(&sheet.text(row, column)), sheet.address(row, column))
 }

@@ -3,11 +3,9 @@
 use super::assumptions::Entry;
 use super::write::Writer;
 use crate::amount::{Amount, Notation, tidy};
-use crate::edit::{as_number, digits, text};
 use crate::words::{pattern, plain, quoted, slug};
-use kriterion_core::case::Assumption;
+use kriterion_core::editor::{Table, as_number, digits, formula_name};
 use kriterion_core::problem::{Place, Problem};
-use kriterion_core::vocabulary::Level;
 use std::str::FromStr;
 
 /// `Licences=as-seats`, or `Licences=-10%..+30%`.
@@ -58,7 +56,7 @@ impl Writer<'_, '_> {
             };
             let id = self.assumption(Entry {
                 place: place.clone(),
-                id: assumption_id(&format!("{id} level")),
+                id: format!("as-{}{id}-level", if id.starts_with(char::is_alphabetic) { "" } else { "input-" }),
                 label: format!("level of \"{label}\""),
                 value: 1.0,
                 range: Some(range),
@@ -67,9 +65,9 @@ impl Writer<'_, '_> {
                 owner: String::new(),
                 evidence: Vec::new(),
             })?;
-            return Ok(name_of(&id));
+            return Ok(formula_name(&id));
         }
-        let tables = self.case.list("assumptions")?;
+        let tables = self.case.tables("assumptions");
         let Some(table) = tables.iter().find(|table| is_called(table, by)) else {
             let ids: Vec<&str> = tables.iter().filter_map(|table| text(table, "id")).collect();
             let choices = if ids.is_empty() { String::new() } else { format!(", or one of: {}", ids.join(", ")) };
@@ -78,7 +76,7 @@ impl Writer<'_, '_> {
                 format!("give a range such as -10%..+30%{choices}"),
             ));
         };
-        let name = name_of(text(table, "id").unwrap_or_default());
+        let name = formula_name(text(table, "id").unwrap_or_default());
         match table.get("value").and_then(|item| as_number(item.as_value()?)) {
             Some(1.0) => Ok(name),
             Some(value) if value != 0.0 => Ok(format!("{name} / {}", digits(value))),
@@ -91,32 +89,13 @@ impl Writer<'_, '_> {
 }
 
 /// Whether an assumption goes by this id, formula name or label.
-pub fn is_called(table: &toml_edit::Table, name: &str) -> bool {
+pub fn is_called(table: &Table, name: &str) -> bool {
     let id = text(table, "id").unwrap_or_default();
     [id, id.strip_prefix("as-").unwrap_or(id), text(table, "label").unwrap_or(id)]
         .iter()
         .any(|each| slug(each, "-") == slug(name, "-"))
 }
 
-/// An id whose name in formulas starts with a letter, and is not one that formulas keep for themselves.
-pub fn assumption_id(label: &str) -> String {
-    let slug = slug(label.split(" (").next().unwrap_or(label), "-");
-    let slug = slug.strip_prefix("as-").unwrap_or(&slug);
-    let usable = slug.starts_with(char::is_alphabetic) && !["t", "ask"].contains(&slug);
-    format!("as-{}{slug}", if usable { "" } else { "input-" })
-}
-
-fn name_of(id: &str) -> String {
-    let (id, owner) = (id.into(), String::new());
-    Assumption {
-        id,
-        label: None,
-        value: 0.0,
-        range: [0.0; 2],
-        unit: None,
-        evidence_strength: Level::Low,
-        owner,
-        evidence: Vec::new(),
-    }
-    .name()
+pub fn text<'a>(table: &'a Table, key: &str) -> Option<&'a str> {
+    table.get(key)?.as_str()
 }

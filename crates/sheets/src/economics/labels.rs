@@ -1,8 +1,10 @@
 //! What a row's name says that it is.
 
-use crate::amount::{currency_in, scale_in};
+use super::columns::Nature;
+use super::stated::is_rate;
+use crate::amount::units_in;
 use crate::read::Cell;
-use crate::words::{key, pattern};
+use crate::words::{key, pattern, slug};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Label {
@@ -10,6 +12,8 @@ pub enum Label {
     Total,
     /// A discount factor, an NPV or the like.
     Working,
+    /// `of which contractors`, which the row above already holds.
+    Part,
     /// `Headcount`, or `ROI study`: a person must say.
     Doubtful,
 }
@@ -33,10 +37,11 @@ impl Label {
             r"^(({QUALIFIERS}) )*({MEASURES})( ({MEASURES}|{QUALIFIERS}))*$|\b(npv|net present value)\b|^check$"
         ));
         let doubtful = pattern!(format!(
-            r"\b({MEASURES})\b|^(headcount|ftes?|users|seats|volumes?|inflation|number of .*|.* (rate|index|factor))$"
+            r"\b({MEASURES})\b|^(headcount|ftes?|users|seats|volumes?|inflation|number of .*|.* (rate|index|factor))$|\b(depreciation|amorti[sz]ation|ebit(da)?|profit|margin|balance|surplus)\b"
         ));
         match has_kind {
-            false if working.is_match(&words) => Self::Working,
+            _ if pattern!(r"^(of which|o w) ").is_match(&words) => Self::Part,
+            false if working.is_match(&words) || is_rate(label) => Self::Working,
             _ if plain_total.is_match(&words) => Self::Total,
             false if total.is_match(&words) => Self::Total,
             false if doubtful.is_match(&words) => Self::Doubtful,
@@ -48,8 +53,31 @@ impl Label {
 /// What stands under a heading to qualify it: `£000`, `Forecast`, or nothing.
 pub fn is_unit(cell: &Cell) -> bool {
     let text = cell.text();
-    let status = pattern!(r"^(actuals?|budget|forecast|plan|estimate)?$").is_match(&key(&text));
-    (status && !text.contains(['-', '–', '%', '#', '?'])) || scale_in(&text).is_some() || currency_in(&text).is_some()
+    let status = pattern!(r"^\(?(?i:actuals?|budget|forecast|plan|estimate)\)?$").is_match(&text);
+    text.is_empty() || status || units_in(&text).is_all
+}
+
+/// True for a total's name that could as well be a line's: `Total rewards platform`, `Net savings on contractors`.
+pub fn may_name_a_line(label: &str) -> bool {
+    let usual = pattern!(
+        r"^(grand|sub|subtotals?|totals?|sum|of|net|cumulative|running|incremental|free|cash|flows?|cashflows?|costs?|benefits?|savings?|income|capex|opex|capital|revenue|operating|position|impact|project|annual)$"
+    );
+    !key(label).split(' ').all(|word| usual.is_match(word))
+}
+
+pub fn counts_things(label: &str) -> bool {
+    let things = pattern!(
+        r"\b(ftes?|wtes?|headcount|heads|posts|people|employees|users|seats|customers|tickets|calls|cases|orders|transactions|units|volumes?|hours|hrs|days|minutes|tonnes|kwh|number|no of|count|qty|quantity|price)\b"
+    );
+    label.contains('#') || things.is_match(&slug(label, " "))
+}
+
+pub fn names_money(label: &str) -> bool {
+    let words = slug(label, " ");
+    let money = pattern!(
+        r"\b(costs?|fees?|sales|grants?|proceeds|rebates?|refunds?|value|cash|flows?|bills?|charges?|licen[cs]es?)\b"
+    );
+    Nature::of(label).kind.is_some() || money.is_match(&words)
 }
 
 #[cfg(test)]

@@ -1,9 +1,11 @@
 //! Reconciles the imported lines to the sheet's own NPV, and finds what explains a difference.
 
 use super::Check;
-use super::stated::Stated;
+use super::context::Context;
+use super::stated::{Stated, offer, offer_both};
 use super::table::{Row, Table};
 use super::totals::is_close;
+use crate::question::{Cause, Question, Setting};
 use crate::words::{quoted, slug};
 use kriterion_core::model::Model;
 use kriterion_core::money::percent;
@@ -22,14 +24,24 @@ struct View {
 struct Method {
     causes: Vec<String>,
     factors: Vec<f64>,
+    /// The rate, if this method applies the whole of it to each month or quarter.
+    each_period: Option<f64>,
+}
+
+/// What might account for a difference that no usual method does.
+enum Guess<'a> {
+    LeftOut(&'a Row),
+    Rate(f64),
+    Nothing,
 }
 
 pub fn reconcile(
-    stated: &[Stated],
+    stated: &[Stated<'_>],
     tables: &[Table<'_>],
     first: usize,
     sheet_rate: Option<f64>,
     model: &Model<'_>,
+    context: &Context<'_>,
 ) -> Vec<Check> {
     let lines: Vec<&Row> = tables.iter().flat_map(|table| &table.lines).collect();
     let point = model.mid_point();
@@ -40,7 +52,7 @@ pub fn reconcile(
         lines.iter().flat_map(|line| line.amounts.iter().flatten()).map(|amount| amount.step / 2.0).sum();
     let currency = model.case.currency();
 
-    let check = |Stated { label, address, amount }: &Stated| {
+    let check = |Stated { sheet: worksheet, at, label, address, amount, is_accepted }: &Stated<'_>| {
         let named = |view: &&View| slug(label, "_").contains(&slug(&view.option, "_"));
         let any_named = views.iter().any(|view| named(&view));
         let views = || views.iter().filter(|view| !any_named || named(view));
@@ -61,6 +73,7 @@ pub fn reconcile(
         let option = if model.options.len() > 1 { format!(" for {}", spoken(&own.option)) } else { String::new() };
         let (sheet, ours) = (currency.full(amount.value), currency.full(imported));
         let opening = format!("{} ({address}) is {sheet}", quoted(label));
+        let guess = causes.is_none().then(|| otherwise(own, &lines, first, &methods, amount.value, loosely, model));
         let text = match &causes {
             Some(causes) if causes.is_empty() => {
                 format!("{opening}, and agrees with the imported lines{option}: {ours}.")
@@ -71,33 +84,58 @@ pub fn reconcile(
             ),
             None => format!(
                 "{opening}, but the imported lines{option} give {ours}. {}",
-                otherwise(own, &lines, first, &methods, amount.value, loosely, model)
+                guess.as_ref().map_or("", |(text, _)| text)
             ),
         };
-        Some(Check { agrees: causes.is_some_and(|causes| causes.is_empty()), sheet: amount.value, imported, text })
+        let question = Question::new(Cause::Difference, worksheet.place(at.0, at.1), text.trim_end_matches('.'));
+        let has_no_rate = context.options.rate.is_none();
+        let question = match (guess.map(|(_, guess)| guess), found.and_then(|(_, method)| method.each_period)) {
+            (Some(Guess::LeftOut(line)), _) => {
+                let table = tables.iter().find(|table| table.lines.iter().any(|each| std::ptr::eq(each, line)))?;
+                Some(question.answer(
+                    format!("{} is to be left out", quoted(&line.label)),
+                    Setting::Skip(context.name(table.sheet, line.at)),
+                ))
+            }
+            (Some(Guess::Rate(rate)), _) => has_no_rate.then(|| offer(question, rate)),
+            (Some(Guess::Nothing), _) => Some(question),
+            (None, Some(rate)) if has_no_rate => Some(offer_both(question, rate, model.economics.period)),
+            (None, _) => None,
+        };
+        let accept = Setting::Accept(context.name(worksheet, *at));
+        let question = question
+            .filter(|_| !is_accepted)
+            .map(|question| question.answer("the lines are right as they were read", accept));
+        Some(Check {
+            question,
+            ..Check::new(causes.is_some_and(|causes| causes.is_empty()), amount.value, imported, text)
+        })
     };
-    stated.iter().filter_map(check).collect()
+    let mut checks: Vec<Check> = stated.iter().filter_map(check).collect();
+    // Once one NPV proves the only option, any others are the sheet's own what-ifs.
+    if model.options.len() == 1 && checks.iter().any(|check| check.agrees) {
+        checks.iter_mut().for_each(|check| check.question = None);
+    }
+    checks
 }
 
 /// Tries a line left out, and then any other rate.
-fn otherwise(
+fn otherwise<'a>(
     view: &View,
-    lines: &[&Row],
+    lines: &[&'a Row],
     first: usize,
     methods: &[Method],
     target: f64,
     slack: f64,
     model: &Model<'_>,
-) -> String {
+) -> (String, Guess<'a>) {
     for (method, line) in methods.iter().flat_map(|method| lines.iter().map(move |line| (method, line))) {
         let own = present(&flows(&[line], first, model, |line| side(line, &view.option)), &method.factors);
         if is_close(present(&view.flows, &method.factors) - own, target, slack) {
             let causes =
                 [format!("leaves out {}", quoted(&line.label))].into_iter().chain(method.causes.iter().cloned());
-            return format!(
-                "The sheet {}. That explains the whole difference.",
-                causes.collect::<Vec<_>>().join(", and ")
-            );
+            let causes = causes.collect::<Vec<_>>().join(", and ");
+            return (format!("The sheet {causes}. That explains the whole difference."), Guess::LeftOut(line));
         }
     }
     let per_year = model.economics.period.per_year() as f64;
@@ -105,15 +143,13 @@ fn otherwise(
     for (rate, shift) in rates.flat_map(|rate| [(rate, 0.0), (rate, 1.0)]) {
         if is_close(present(&view.flows, &factors(rate, per_year, shift, view.flows.len())), target, slack) {
             let late = if shift == 0.0 { String::new() } else { format!(", and {LATE},") };
-            return format!(
-                "A sheet that discounts at {} a year{late} would give that figure, so check its rate.",
-                percent(rate)
-            );
+            let text = format!("A sheet that discounts at {} a year{late} would give that figure.", percent(rate));
+            return (text, Guess::Rate(rate));
         }
     }
-    "No usual difference of rate or timing explains it, nor one line left out. Check the range that its formula covers, \
-     and look for tax, a terminal value or a typed-over figure."
-        .into()
+    let text = "No usual difference of rate or timing explains it, nor one line left out. Check the range that its formula \
+                covers, and look for tax, a terminal value or a typed-over figure.";
+    (text.into(), Guess::Nothing)
 }
 
 const LATE: &str = "discounts period 0 as well, as Excel's NPV() does to its first value";
@@ -155,10 +191,8 @@ fn methods(rate: f64, own: &[f64], sheet_rate: Option<f64>, first: usize, model:
         (-0.5, (!mid).then_some("takes flows in the middle of each period")),
         (1.0, Some(LATE)),
     ];
-    timings.extend(
-        (first > 0).then_some((-1.0, Some("does not discount its first column, which --first-period 0 would match"))),
-    );
-    let mut methods = vec![Method { causes: Vec::new(), factors: own.into() }];
+    timings.extend((first > 0).then_some((-1.0, Some("does not discount its first column, as if it were period 0"))));
+    let mut methods = vec![Method { causes: Vec::new(), factors: own.into(), each_period: None }];
     for (rate, other) in rates {
         let mut compoundings = vec![(rate, per_year, None)];
         if per_year > 1.0 {
@@ -169,13 +203,16 @@ fn methods(rate: f64, own: &[f64], sheet_rate: Option<f64>, first: usize, model:
             ));
             compoundings.push((rate, 1.0, Some(format!("applies the yearly rate to every {}", economics.period))));
         }
+        let (yearly, is_yearly) = (rate, per_year == 1.0);
         for ((rate, per_year, compounding), (shift, timing)) in
             compoundings.iter().flat_map(|each| timings.iter().map(move |timing| (each, timing)))
         {
             let causes: Vec<String> =
                 [other.clone(), compounding.clone(), timing.map(String::from)].into_iter().flatten().collect();
             if !causes.is_empty() {
-                methods.push(Method { causes, factors: factors(*rate, *per_year, *shift, own.len()) });
+                let each_period =
+                    Some(yearly).filter(|yearly| !is_yearly && *per_year == 1.0 && rate == yearly && *yearly != 0.0);
+                methods.push(Method { causes, factors: factors(*rate, *per_year, *shift, own.len()), each_period });
             }
         }
     }

@@ -1,81 +1,74 @@
 //! The keys at the top of `economics.toml`, and the case's options, made to fit the sheet.
 
+use super::context::SeenCurrency;
+use super::stated::possible_rate;
 use super::table::Table;
 use super::timeline::Start;
 use super::write::{Planned, Writer};
-use crate::amount::is_currency;
-use crate::edit::{number, set, text};
+use crate::amount::{currency, is_currency};
+use crate::question::{Blank, Cause, Question, Setting};
+use crate::read::Sheet;
 use crate::words::quoted;
 use jiff::civil::Date;
-use kriterion_core::money::{count, percent};
-use kriterion_core::problem::{Place, Problem};
+use kriterion_core::editor::{self, as_number, number, texts};
+use kriterion_core::money::{Currency, count, percent};
+use kriterion_core::problem::Place;
 use kriterion_core::vocabulary::{DO_NOTHING, Period};
-use toml_edit::Value;
+
+const REPLACES: &str = "the sheet takes the place of all the case's lines";
 
 impl Writer<'_, '_> {
-    /// Drops or reports the lines that the sheet does not have. True if any stay.
-    pub fn other_lines(&mut self, planned: &[Planned<'_>]) -> Result<bool, Problem> {
-        let lines = self.economics.list("lines")?;
-        let in_sheet = |table: &toml_edit::Table| planned.iter().any(|line| text(table, "id") == Some(&line.id));
-        let others: Vec<&str> =
-            lines.iter().filter(|table| !in_sheet(table)).filter_map(|table| text(table, "id")).collect();
-        let (any, others) = (!others.is_empty(), others.join(", "));
-        if any && self.context.options.replace {
-            lines.retain(in_sheet);
-            self.context.read(format!("The case's other lines are removed: {others}."));
-        } else if any {
-            self.context
-                .warn(format!("The case's other lines stay, and count in its NPV: {others}. --replace removes them."));
-        }
-        Ok(any && !self.context.options.replace)
-    }
-
     /// Gives the period of the table's first column, and the case's last period.
-    pub fn periods(&mut self, table: &Table<'_>, others_stay: bool) -> Result<(usize, usize), Problem> {
+    pub fn periods(&mut self, table: &Table<'_>, others_stay: bool) -> Result<(usize, usize), Question> {
         let (timeline, options) = (&table.timeline, self.context.options);
         let (header, length) = (timeline.header, timeline.columns.len());
         let place = table.sheet.place(header, timeline.columns[0]);
-        let existing: Option<Period> = self.economics.text_of("period").and_then(|text| text.parse().ok());
-        let unit = timeline.unit.or(existing).unwrap_or(Period::Year);
+        let existing: Option<Period> = self.economics.text("period").and_then(|text| text.parse().ok());
+        let unit = timeline.unit.or(options.period).or(existing).unwrap_or(Period::Year);
         if unit != existing.unwrap_or(Period::Year) {
             if others_stay {
                 let message = format!(
                     "the sheet is in {unit}s, but the case's other lines are in {}s",
                     existing.unwrap_or(Period::Year)
                 );
-                return Err(place.problem(message, "make them agree, or drop those lines with --replace"));
+                let question = Question::new(Cause::Period, place, message).answer(REPLACES, Setting::Replace);
+                return Err(question.or_mend("give the sheet the case's periods"));
             }
-            set(&mut self.economics.toml, "period", unit.to_string());
+            self.economics.set("period", unit.to_string());
         }
         let same_unit = unit == existing.unwrap_or(Period::Year);
-        let stated = self.economics.toml.get("periods").and_then(|item| usize::try_from(item.as_integer()?).ok());
+        let stated = self.economics.get("periods").and_then(|item| usize::try_from(item.as_integer()?).ok());
         let stated = stated.filter(|periods| same_unit && *periods <= 1_200);
-        let start: Option<Date> = self.economics.toml.get("start_date").and_then(|item| {
+        let start: Option<Date> = self.economics.get("start_date").and_then(|item| {
             item.as_str().map(String::from).or(item.as_datetime().map(ToString::to_string))?.parse().ok()
         });
         let first = match (options.first_period, timeline.start, start) {
             (Some(first), ..) | (None, Start::Period(first), _) => first,
             (None, Start::Month(month), Some(start)) => {
                 usize::try_from(month - i32::from(start.year()) * 12 - i32::from(start.month()) + 2).map_err(|_| {
-                    place.problem(
-                        format!("this month is before the case's start_date, {start}"),
-                        "change `start_date`, or give --first-period",
+                    Question::new(
+                        Cause::Period,
+                        place.clone(),
+                        format!("this month is before the case's start date, {start}"),
                     )
+                    .answer("the first column is period 0 all the same", Setting::FirstPeriod(0))
+                    .or_mend("change the case's start date")
                 })?
             }
             _ => usize::from(stated == Some(length) && (!self.afresh || start.is_some())),
         };
         let last = first.saturating_add(length - 1);
         if last > 1_200 {
-            return Err(
-                place.problem(format!("the table runs to period {last}, over the limit of 1200"), "use longer periods")
-            );
+            return Err(place
+                .problem(format!("the table runs to period {last}, over the limit of 1200"), "use longer periods")
+                .into());
         }
         let periods = match stated {
             Some(periods) if last > periods && others_stay => {
-                let hint = format!("set `periods = {last}` in economics.toml, or drop its other lines with --replace");
-                return Err(place
-                    .problem(format!("the table runs to period {last}, but the case ends at period {periods}"), hint));
+                let message = format!("the table runs to period {last}, but the case ends at period {periods}");
+                return Err(Question::new(Cause::Period, place, message)
+                    .answer(REPLACES, Setting::Replace)
+                    .or_mend(format!("first lengthen the case's horizon, `periods`, to {last}")));
             }
             Some(periods) if periods > last && !self.afresh => {
                 self.context.warn(format!(
@@ -85,12 +78,12 @@ impl Writer<'_, '_> {
             }
             _ => last,
         };
-        set(&mut self.economics.toml, "periods", periods as i64);
+        self.economics.set("periods", periods as i64);
         let [from, to] = [0, length - 1].map(|index| quoted(&table.sheet.text(header, timeline.columns[index])));
         let advice = match first {
             _ if options.first_period.is_some() || matches!(timeline.start, Start::Period(_)) => "",
-            0 => " Period 0 is not discounted; --first-period 1 discounts the first column.",
-            _ => " --first-period 0 leaves the first column undiscounted.",
+            0 => " Period 0 is not discounted; to discount the first column, set --first-period to 1.",
+            _ => " To leave the first column undiscounted, set --first-period to 0.",
         };
         self.context.read(format!(
             "{from} to {to} are {}: periods {first} to {last}.{advice}",
@@ -100,54 +93,83 @@ impl Writer<'_, '_> {
     }
 
     /// The flag wins, then the case, then the sheet. Starting afresh, the sheet comes before the case.
-    pub fn rate(&mut self, in_sheet: Option<&(f64, String)>, file: &Place) -> Result<(), Problem> {
-        let (options, toml) = (self.context.options, &mut self.economics.toml);
-        let own = toml.get("discount_rate");
-        match (options.rate, in_sheet) {
-            (Some(rate), _) => set(toml, "discount_rate", number(rate)),
-            (None, Some((rate, at))) if own.is_none() || self.afresh => {
-                set(toml, "discount_rate", number(*rate));
+    pub fn rate(&mut self, in_sheet: Option<&(f64, String)>, sheets: &[Sheet], file: &Place) -> Result<(), Question> {
+        let has_own = self.economics.get("discount_rate").is_some();
+        let own = self.economics.get("discount_rate").and_then(|item| as_number(item.as_value()?));
+        match (self.context.options.rate, in_sheet) {
+            (Some(rate), _) => self.economics.set("discount_rate", number(rate)),
+            (None, Some((rate, at))) if !has_own || self.afresh => {
+                self.economics.set("discount_rate", number(*rate));
                 self.context.read(format!("The discount rate is {} a year, from {at}.", percent(*rate)));
             }
-            (None, Some((rate, at))) if own.and_then(|item| item.as_float()) != Some(*rate) => {
+            (None, Some((rate, at))) if own != Some(*rate) => {
                 let rate = percent(*rate);
                 self.context.warn(format!(
-                    "The case keeps its own discount rate, not the {rate} in {at}. --rate {rate} changes it."
+                    "The case keeps its own discount rate, not the {rate} in {at}. To change it, set --rate."
                 ));
             }
-            (None, None) if own.is_none() => {
-                return Err(file.problem(
-                    "neither the sheet nor the case gives a discount rate",
-                    "give one with --rate, such as --rate 8%",
-                ));
-            }
-            (None, None) if self.afresh => {
-                self.context.warn("The sheet gives no discount rate, so the case's stays. --rate changes it.".into())
+            (None, None) if !has_own || self.afresh => {
+                let missing = || {
+                    Question::new(Cause::Rate, file.clone(), "neither the sheet nor the case gives a discount rate")
+                        .fill_in(Blank::Rate)
+                };
+                if let Some(question) = possible_rate(sheets, own).or((!has_own).then(missing)) {
+                    return Err(question);
+                }
+                self.context
+                    .warn("The sheet gives no discount rate, so the case's stays. To change it, set --rate.".into());
             }
             _ => {}
         }
         Ok(())
     }
 
-    pub fn currency(&mut self, others_stay: bool) -> Result<(), Problem> {
-        let (options, seen) = (self.context.options, &self.context.currencies);
-        let stated = self.economics.text_of("currency").map(str::to_uppercase);
-        let own = stated.clone().or(others_stay.then(|| "GBP".into()));
-        let fits = |code: &String| !self.afresh || seen.iter().all(|(each, _)| is_currency(each, code));
-        let in_sheet = seen.first().map(|(code, _)| if *code == "$" { "USD".into() } else { code.to_string() });
-        let code = options
-            .currency
-            .as_deref()
-            .map(str::to_uppercase)
-            .or(own.filter(fits))
-            .or(in_sheet)
-            .unwrap_or("GBP".into());
-        if let Some((other, place)) = seen.iter().find(|(each, _)| !is_currency(each, &code)) {
-            let hint = "convert it in the sheet, or set the case's currency with --currency";
-            return Err(place.problem(format!("this is in {other}, but the case is in {code}"), hint));
+    /// Nothing is converted, so a change of currency relabels the ask, and only the user may make one.
+    pub fn currency(&mut self, others_stay: bool) -> Result<(), Question> {
+        let (chosen, seen) =
+            (self.context.options.currency.as_deref().map(str::to_uppercase), &self.context.currencies);
+        let stated = self.economics.text("currency").map(str::to_uppercase);
+        let in_pounds = others_stay || self.case.get("case.ask.amount_gbp").is_some();
+        let own = stated.clone().or(in_pounds.then(|| "GBP".into()));
+        let code_of = |word: &str| if word == "$" { "USD".to_string() } else { word.into() };
+        let certain = || seen.iter().filter(|each| each.is_certain);
+        let in_sheet = certain().min_by_key(|each| each.word == "$").map(|each| code_of(&each.word));
+        let code = chosen.clone().or(own.clone()).or(in_sheet.clone()).unwrap_or("GBP".into());
+        let is_at_odds = |each: &&SeenCurrency| match each.is_certain {
+            true => !is_currency(&each.word, &code),
+            false => chosen.is_none() && !currency(&each.word).is_some_and(|word| is_currency(word, &code)),
+        };
+        if let Some(SeenCurrency { word, is_certain, place, note }) = seen.iter().find(is_at_odds) {
+            let ask = Currency(&code).full(self.amount_asked());
+            let message = match is_certain {
+                true => format!("this is in {word}, but the case is in {code}, and nothing is converted"),
+                false => {
+                    format!("{} may be a currency that is not recognised, and the case is in {code}", quoted(word))
+                }
+            };
+            let mut question = Question::new(Cause::Currency, place.clone(), message);
+            let other = in_sheet.filter(|other| *is_certain && certain().all(|each| is_currency(&each.word, other)));
+            if let Some(other) = other {
+                let relabelled = Currency(&other).full(self.amount_asked());
+                let when = format!("the whole case is in {other}, so that its ask of {ask} is to read {relabelled}");
+                question = question.answer(when, Setting::Currency(other));
+            } else if !is_certain {
+                question = question
+                    .answer(format!("the figures are in {code}"), Setting::Currency(code.clone()))
+                    .fill_in(Blank::Currency);
+            }
+            if let Some(note) = note.clone().filter(|_| *is_certain) {
+                question = question
+                    .answer(format!("that note is not about these figures, which are in {code}"), Setting::Skip(note));
+            }
+            return Err(question.or_mend(format!("convert the sheet's figures to {code}")));
+        }
+        if code != own.unwrap_or("GBP".into()) {
+            let ask = Currency(&code).full(self.amount_asked());
+            self.context.warn(format!("The case is now in {code}. Nothing was converted, so its ask reads {ask}."));
         }
         if stated.as_ref() != Some(&code) {
-            set(&mut self.economics.toml, "currency", &code);
+            self.economics.set("currency", &code);
         }
         self.context.read(format!("Amounts are in {code}."));
         Ok(())
@@ -166,19 +188,14 @@ impl Writer<'_, '_> {
             .filter(|option| !self.context.alternatives.contains(option))
             .map(|option| option.as_str())
             .collect();
-        let listed = self
-            .case
-            .toml
-            .get_mut("case")
-            .and_then(|brief| brief.as_table_like_mut()?.get_mut("alternatives")?.as_array_mut());
-        if let Some(listed) = listed.filter(|listed| !listed.is_empty() && !new.is_empty()) {
+        let mut listed = texts(self.case.get("case.alternatives"));
+        if !listed.is_empty() && !new.is_empty() {
             // A new case's one option is a placeholder for those of the sheet.
-            if self.afresh && !self.economics.toml.contains_key("stages") {
-                listed.retain(|each| {
-                    each.as_str() != Some("proposal") || named.iter().any(|option| *option == "proposal")
-                });
+            if self.afresh && self.economics.entries("stages").is_empty() {
+                listed.retain(|each| each != "proposal" || named.iter().any(|option| *option == "proposal"));
             }
-            listed.extend(new.iter().map(|option| Value::from(*option)));
+            listed.extend(new.iter().map(|option| option.to_string()));
+            self.case.put("case.alternatives", editor::words(listed));
             let sentence = format!("The case's alternatives gain: {}.", new.join(", "));
             if self.afresh { self.context.read(sentence) } else { self.context.warn(sentence) }
         }
@@ -187,14 +204,15 @@ impl Writer<'_, '_> {
         }
         let own = self
             .economics
-            .text_of("preferred")
+            .text("preferred")
             .filter(|own| !self.context.options.replace || named.iter().any(|each| each == own));
         match (&self.context.options.preferred, named.first()) {
-            (Some(option), _) => set(&mut self.economics.toml, "preferred", self.context.option(option)),
+            (Some(option), _) => self.economics.set("preferred", self.context.option(option)),
             (None, Some(first)) if own.is_none() => {
-                set(&mut self.economics.toml, "preferred", *first);
+                self.economics.set("preferred", *first);
                 if named.len() > 1 {
-                    self.context.read(format!("The preferred option is the first, `{first}`. --preferred changes it."));
+                    self.context
+                        .read(format!("The preferred option is the first, `{first}`. To change it, set --preferred."));
                 }
             }
             _ => {}

@@ -1,99 +1,130 @@
 //! Reconciles the lines to the sheet's own totals.
 
 use super::Check;
-use super::context::Context;
+use super::context::{Context, about};
+use super::labels::may_name_a_line;
 use super::table::{Row, Table};
+use crate::question::{Cause, Question, Setting};
 use crate::words::{quoted, slug};
 use kriterion_core::money::{Currency, count};
 use kriterion_core::vocabulary::{Class, DO_NOTHING, Kind};
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 /// Some lines, each with the sign that it is added with.
 type Terms<'a> = Vec<(f64, &'a Row)>;
 
-pub fn reconcile(table: &Table<'_>, currency: Currency<'_>) -> Vec<Check> {
+pub fn reconcile(table: &Table<'_>, currency: Currency<'_>, context: &Context<'_>) -> Vec<Check> {
     let mut checks: Vec<Check> =
-        (0..table.totals.len()).filter_map(|index| total_row(table, index, currency)).collect();
+        (0..table.totals.len()).map(|index| total_row(table, index, currency, context)).collect();
     let stated: Vec<_> = table.lines.iter().filter_map(|line| Some((line, line.total?))).collect();
     let before = checks.len();
     for (line, total) in &stated {
         let slack = line.amounts.iter().flatten().chain([total]).map(|amount| amount.step / 2.0).sum();
         if !is_close(line.sum(), total.value, slack) {
             let (sheet, lines) = (currency.full(total.value), currency.full(line.sum()));
-            let text = format!(
-                "{} has a total of {sheet}, but its periods add up to {lines}. The periods are imported.",
-                name(table, line)
-            );
-            checks.push(Check { agrees: false, sheet: total.value, imported: line.sum(), text });
+            let text = format!("{} has a total of {sheet}, but its periods add up to {lines}.", name(table, line));
+            let question =
+                Question::new(Cause::Difference, table.sheet.place(line.at.0, line.at.1), text.trim_end_matches('.'))
+                    .answer("the periods are right", Setting::Accept(context.name(table.sheet, line.at)))
+                    .or_mend("correct the row, or add the periods that it lacks");
+            let question = Some(question).filter(|_| !line.said.accept);
+            checks.push(Check {
+                question,
+                ..Check::new(false, total.value, line.sum(), text + " The periods are imported.")
+            });
         }
     }
     if checks.len() == before && !stated.is_empty() {
         let text = format!("The Total column agrees with the periods of {}.", count(stated.len() as f64, "line"));
         let (sheet, imported) =
             stated.iter().fold((0.0, 0.0), |sums, (line, total)| (sums.0 + total.value, sums.1 + line.sum()));
-        checks.push(Check { agrees: true, sheet, imported, text });
+        checks.push(Check::new(true, sheet, imported, text));
     }
     checks
 }
 
-/// A subtotal that is not called one would be counted twice. One with no name at all is taken as a total.
-pub fn find_unmarked(table: &mut Table<'_>, context: &mut Context<'_>) {
-    let mut index = 0;
-    while let Some(line) = table.lines.get(index) {
-        let place = table.sheet.place(line.at.0, line.at.1);
-        if line.label.is_empty() && adds_up(&table.lines, index) {
-            let total = Row { label: "Total".into(), ..table.lines.remove(index) };
-            table.totals.iter_mut().filter(|(above, _)| *above > index).for_each(|(above, _)| *above -= 1);
-            table.totals.insert(table.totals.partition_point(|(above, _)| *above <= index), (index, total));
-            continue;
-        } else if line.label.is_empty() {
-            context.problems.push(place.problem("this row has figures but no name", "name it, or delete it"));
-        } else if !line.has_own_kind && !context.keeps(&line.label) && adds_up(&table.lines, index) {
-            let message =
-                format!("{} equals the sum of the rows next to it, so it may be a subtotal", quoted(&line.label));
-            context
-                .problems
-                .push(place.problem(message, "give --skip and its name if it is, or --keep and its name if not"));
-        }
-        index += 1;
-    }
+/// A line that was taken for a total ends its heading, and so leaves the rows after it with no kind.
+pub fn may_be_lines(table: &Table<'_>, context: &Context<'_>) -> Vec<Question> {
+    let ends_a_heading = |(above, total): &&(usize, Row)| {
+        total.nature.kind.is_some() && table.lines.get(*above).is_some_and(|next| next.nature.kind.is_none())
+    };
+    let totals = table.totals.iter().filter(ends_a_heading).map(|(_, total)| total);
+    let question = |total: &Row| {
+        let name = context.name(table.sheet, total.at);
+        about(Cause::Restated, table.sheet, total.at, "is named like a total, but may be a line")
+            .answer("it is a cost or a benefit of its own", Setting::Keep(name.clone()))
+            .answer("it is a total", Setting::Accept(name))
+    };
+    totals.filter(|total| may_name_a_line(&total.label) && !total.said.accept).map(question).collect()
 }
 
-fn adds_up(lines: &[Row], index: usize) -> bool {
+/// The neighbours that a row adds up, period by period or as a running total, if it does.
+pub fn restated_by(lines: &[Row], index: usize) -> Option<Range<usize>> {
     let line = &lines[index];
     let net = |row: &Row| if row.nature.kind == Some(Kind::Cost) { -row.sum().signum() } else { 1.0 };
-    let matches = |neighbours: &mut dyn Iterator<Item = &Row>, weight: &dyn Fn(&Row) -> f64| {
+    let run = |target: &Row, neighbours: &mut dyn Iterator<Item = &Row>, weight: &dyn Fn(&Row) -> f64| {
         let (mut terms, mut sum) = (Terms::new(), 0.0);
-        neighbours.take(100).filter(|row| row.sum() != 0.0).any(|row| {
-            terms.push((weight(row), row));
+        let is_peer =
+            |row: &&Row| !line.has_own_kind || (row.nature.kind == line.nature.kind && row.options == line.options);
+        let found = neighbours.take(100).take_while(is_peer).position(|row| {
+            terms.extend((row.largest() != 0.0).then(|| (weight(row), row)));
             sum += weight(row) * row.sum();
-            terms.len() > 1 && is_close(sum, line.sum(), sum.abs() * 0.01) && differences(&terms, line).next().is_none()
-        })
+            terms.len() > 1
+                && is_close(sum, target.sum(), sum.abs() * 0.01)
+                && differences(&terms, target).next().is_none()
+        });
+        found.map(|at| at + 1)
     };
-    line.amounts.iter().flatten().filter(|amount| amount.value != 0.0).count() > 1
-        && (matches(&mut lines[..index].iter().rev(), &|_| 1.0)
-            || matches(&mut lines[..index].iter().rev(), &net)
-            || matches(&mut lines[index + 1..].iter(), &|_| 1.0))
+    let above = |target: &Row, weight: &dyn Fn(&Row) -> f64| run(target, &mut lines[..index].iter().rev(), weight);
+    let found = || {
+        let by_period = per_period(line);
+        let length =
+            [line, &by_period].into_iter().find_map(|target| above(target, &|_| 1.0).or_else(|| above(target, &net)));
+        let below = || run(line, &mut lines[index + 1..].iter(), &|_| 1.0).map(|length| index + 1..index + 1 + length);
+        length.map(|length| index - length..index).or_else(below)
+    };
+    (line.largest() != 0.0).then(found)?
 }
 
-fn total_row(table: &Table<'_>, index: usize, currency: Currency<'_>) -> Option<Check> {
-    let mut total = table.totals[index].1.clone();
-    let words = slug(&total.label, " ");
-    if words.contains("cumulative") || words.contains("running") {
-        for period in (1..total.amounts.len()).rev() {
-            if let [Some(before), Some(now)] = &mut total.amounts[period - 1..=period] {
-                (now.value, now.step) = (now.value - before.value, now.step + before.step);
-            }
+/// A running total, as the amount that each period adds.
+fn per_period(total: &Row) -> Row {
+    let mut total = total.clone();
+    for period in (1..total.amounts.len()).rev() {
+        if let [Some(before), Some(now)] = &mut total.amounts[period - 1..=period] {
+            (now.value, now.step) = (now.value - before.value, now.step + before.step);
         }
     }
-    let candidates = candidates(table, index, &words);
+    total
+}
+
+/// A total by period, and the sums that it may mean.
+fn meanings<'a>(table: &'a Table<'_>, index: usize) -> (Row, Vec<Terms<'a>>) {
+    let total = &table.totals[index].1;
+    let words = slug(&total.label, " ");
+    let is_running = words.contains("cumulative") || (words.contains("running") && !words.contains("running cost"));
+    (if is_running { per_period(total) } else { total.clone() }, candidates(table, index, &words))
+}
+
+/// For each total that agrees, the rows that it vouches for.
+pub fn confirmations(table: &Table<'_>) -> Vec<Vec<usize>> {
+    let vouched = |index: usize| {
+        let (total, candidates) = meanings(table, index);
+        candidates.iter().find(|terms| differences(terms, &total).next().is_none()).map(confirmed)
+    };
+    (0..table.totals.len()).filter_map(vouched).collect()
+}
+
+fn total_row(table: &Table<'_>, index: usize, currency: Currency<'_>, context: &Context<'_>) -> Check {
+    let (total, candidates) = meanings(table, index);
     let exact = candidates.iter().find(|terms| differences(terms, &total).next().is_none());
     let imported = |terms: &Terms<'_>| terms.iter().map(|(sign, row)| sign * row.sum()).sum::<f64>();
     let distance = |terms: &&Terms<'_>| {
         let found: Vec<(usize, f64)> = differences(terms, &total).take(24).collect();
         (left_out(terms, &total, &found).is_none(), found.len(), (imported(terms) - total.sum()).abs() as u64)
     };
-    let terms = exact.or_else(|| candidates.iter().min_by_key(distance))?;
+    let every_line: Terms<'_> = table.lines.iter().map(|row| (row.sign, row)).collect();
+    let terms = exact.or_else(|| candidates.iter().min_by_key(distance)).unwrap_or(&every_line);
     let lines = count(terms.len() as f64, "line");
     let found: Vec<(usize, f64)> = differences(terms, &total).collect();
     let text = match found.first() {
@@ -113,17 +144,49 @@ fn total_row(table: &Table<'_>, index: usize, currency: Currency<'_>) -> Option<
             )
         }
     };
-    Some(Check { agrees: exact.is_some(), sheet: total.sum(), imported: imported(terms), text })
+    let mut check = Check::new(exact.is_some(), total.sum(), imported(terms), text);
+    if check.agrees {
+        return check;
+    }
+    let name_of = |row: &Row| context.name(table.sheet, row.at);
+    let (place, accept) = (table.sheet.place(total.at.0, total.at.1), Setting::Accept(name_of(&total)));
+    let question = match left_out(terms, &total, &found) {
+        Some(row) => Question::new(Cause::Difference, place, check.text.trim_end_matches('.'))
+            .answer(format!("{} is to be left out", quoted(&row.label)), Setting::Skip(name_of(row)))
+            .answer("it counts, and the total is wrong", accept),
+        None if may_name_a_line(&total.label) => about(
+            Cause::Difference,
+            table.sheet,
+            total.at,
+            "is named like a total, but is not the sum of the rows near it",
+        )
+        .answer("it is a cost or a benefit of its own", Setting::Keep(name_of(&total)))
+        .answer("it is a total, and the lines are right", accept),
+        None => Question::new(Cause::Difference, place, check.text.trim_end_matches('.'))
+            .answer("the lines are right", accept)
+            .answer("this row is a cost or a benefit of its own", Setting::Keep(name_of(&total))),
+    };
+    check.question = Some(question.or_mend("correct the sheet")).filter(|_| !total.said.accept);
+    check.text += " The lines are imported, not the total.";
+    check
+}
+
+/// The rows that an agreeing total vouches for: it adds them as the import does, and rounding could not hide one.
+fn confirmed(terms: &Terms<'_>) -> Vec<usize> {
+    let direction = |(weight, row): &(f64, &Row)| weight * row.sign;
+    let is_as_read = terms.len() > 1 && terms.iter().all(|term| direction(term) == direction(&terms[0]));
+    let rounding: f64 =
+        terms.iter().map(|(_, row)| row.amounts.iter().flatten().map(|each| each.step).fold(0.0, f64::max)).sum();
+    terms.iter().filter(|(_, row)| is_as_read && row.largest() > rounding).map(|(_, row)| row.at.0).collect()
 }
 
 fn cause(table: &Table<'_>, terms: &Terms<'_>, total: &Row, found: &[(usize, f64)]) -> String {
     if let Some(row) = left_out(terms, total, found) {
-        format!("The sheet's total leaves out {}, which is imported.", name(table, row))
+        format!("The sheet's total leaves out {}.", name(table, row))
     } else if found.iter().all(|(period, sum)| is_close(-sum, total.value(*period), 0.5)) {
         "The signs are opposite: check which lines are costs.".into()
     } else {
-        "The lines are imported, not the total. Look for a typed-over figure, or give --keep if this row is a line."
-            .into()
+        "Look for a typed-over figure or a missing row.".into()
     }
 }
 

@@ -2,16 +2,17 @@
 
 use super::assumptions::Entry;
 use super::context::Context;
-use super::drivers::{assumption_id, is_called};
+use super::drivers::{is_called, text};
 use super::table::{Row, Table};
 use super::{ImportedAssumption, ImportedLine};
 use crate::amount::tidy;
-use crate::edit::{Document, Origins, as_number, number, numbers, set, text};
+use crate::origins::Origins;
+use crate::read::Sheet;
 use crate::words::{pattern, quoted, slug};
-use kriterion_core::problem::{Place, Problem};
+use kriterion_core::editor::{self, Document, Ids, Value, as_number, number, numbers, set_key as set};
+use kriterion_core::problem::Problem;
 use kriterion_core::vocabulary::{Kind, Level};
 use std::collections::HashSet;
-use toml_edit::Value;
 
 pub struct Writer<'a, 'b> {
     pub case: Document,
@@ -19,6 +20,7 @@ pub struct Writer<'a, 'b> {
     pub context: &'a mut Context<'b>,
     /// True when the case has no lines to keep, so that its settings give way to the sheet's.
     pub afresh: bool,
+    pub ids: Ids,
     pub origins: Origins,
     pub assumptions: Vec<ImportedAssumption>,
 }
@@ -26,11 +28,17 @@ pub struct Writer<'a, 'b> {
 /// A line to write. A row with money both in and out, and no stated kind, gives two.
 pub struct Planned<'a> {
     pub id: String,
+    /// True when the sheet has an Id column that gives it.
+    pub has_own_id: bool,
+    /// True when the case has this line.
+    pub is_update: bool,
+    /// The row's name, made comparable.
+    pub name: String,
+    pub sheet: &'a Sheet,
     pub row: &'a Row,
-    place: Place,
-    address: String,
-    kind: Kind,
-    amounts: Vec<f64>,
+    pub address: String,
+    pub kind: Kind,
+    pub amounts: Vec<f64>,
 }
 
 pub fn plan<'a>(tables: &'a [Table<'_>], context: &mut Context<'_>) -> Vec<Planned<'a>> {
@@ -38,17 +46,14 @@ pub fn plan<'a>(tables: &'a [Table<'_>], context: &mut Context<'_>) -> Vec<Plann
     let stems: Vec<String> = rows().map(|(_, row)| slug(&row.label, "-")).collect();
     let (mut planned, mut taken) = (Vec::new(), HashSet::new());
     for ((sheet, row), stem) in rows().zip(&stems) {
-        let (place, address) = (sheet.place(row.at.0, row.at.1), sheet.address(row.at.0, row.at.1));
+        let (address, has_own_id) = (sheet.address(row.at.0, row.at.1), pattern!(r"^[\w][\w.-]*$").is_match(&row.id));
         let shared = stems.iter().filter(|each| *each == stem).count() > 1;
         let stem = match row.options.first() {
-            _ if pattern!(r"^[\w][\w.-]*$").is_match(&row.id) => row.id.clone(),
-            Some(option) if shared => format!("{stem}-{}", slug(option, "-").chars().take(8).collect::<String>()),
+            _ if has_own_id => row.id.clone(),
+            Some(option) if shared => format!("{stem}-{}", slug(option, "-")),
             _ if stem.is_empty() => "line".into(),
             _ => stem.clone(),
         };
-        if pattern!("(?i)depreciation|amorti[sz]ation").is_match(&row.label) && row.nature.class.is_none() {
-            context.warn(format!("{} ({address}) is imported as money paid out. If it is an accounting charge, give --skip and its name.", quoted(&row.label)));
-        }
         let flows: Vec<f64> = (0..row.amounts.len()).map(|index| row.sign * row.value(index)).collect();
         let part = |kind: Kind, floor: f64| {
             let sign = if kind == Kind::Cost { -1.0 } else { 1.0 };
@@ -70,28 +75,38 @@ pub fn plan<'a>(tables: &'a [Table<'_>], context: &mut Context<'_>) -> Vec<Plann
         let split = parts.len() > 1;
         for (kind, amounts) in parts {
             let stem = if split { format!("{stem}-{kind}") } else { stem.clone() };
-            let mut ids = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
-            let id = ids.find(|id| taken.insert(id.clone())).unwrap_or_default();
+            let id =
+                if taken.contains(&stem) { editor::free_name(&stem, |id| taken.contains(id)) } else { stem.clone() };
+            taken.insert(id.clone());
             if id != stem {
                 context.warn(format!(
                     "{} ({address}) has the name of an earlier row. Both are imported.",
                     quoted(&row.label)
                 ));
             }
-            planned.push(Planned { id, row, place: place.clone(), address: address.clone(), kind, amounts });
+            let (name, address) = (slug(&row.label, " "), address.clone());
+            planned.push(Planned { id, has_own_id, is_update: false, name, sheet, row, address, kind, amounts });
         }
     }
     planned
 }
 
 impl Writer<'_, '_> {
-    pub fn line(&mut self, line: &Planned<'_>, first: usize, periods: usize) -> Result<ImportedLine, Problem> {
-        let Planned { id, row, place, kind, .. } = line;
+    /// `names_options` is true when any row of the sheet has an option, so that one without belongs to all.
+    pub fn line(
+        &mut self,
+        line: &Planned<'_>,
+        first: usize,
+        periods: usize,
+        names_options: bool,
+    ) -> Result<ImportedLine, Problem> {
+        let Planned { id, row, kind, .. } = line;
+        let place = &line.sheet.place(row.at.0, row.at.1);
         let flag = self.context.options.drivers.iter().rfind(|driver| line.is_called(&driver.row));
         let by = flag.map(|driver| &driver.by).or(Some(&row.driver).filter(|by| !by.is_empty()));
         let formula = by.map(|by| self.driver(id, &row.label, by, place)).transpose()?;
 
-        let (index, table, updated) = entry(self.economics.list("lines")?, |table| text(table, "id") == Some(id));
+        let (index, table, updated) = entry(&mut self.economics, "lines", |table| text(table, "id") == Some(id));
         self.origins.insert(("lines".into(), index), place.clone());
         // A formula beside values is a driver, and stays. One alone was the amount, which the sheet now gives.
         let stale = ["at", "from", "to"].into_iter().chain((!table.contains_key("values")).then_some("formula"));
@@ -101,6 +116,8 @@ impl Writer<'_, '_> {
         set(table, "kind", kind.to_string());
         if !row.options.is_empty() {
             set(table, "options", row.options.iter().collect::<Value>());
+        } else if names_options {
+            table.remove("options");
         }
         if let Some(class) = row.nature.class.filter(|_| *kind == Kind::Cost) {
             set(table, "class", class.to_string());
@@ -122,7 +139,7 @@ impl Writer<'_, '_> {
             label: row.label.clone(),
             cell: line.address.clone(),
             kind: *kind,
-            options: row.options.clone(),
+            options: editor::texts(table.get("options")),
             cash: table.get("cash").and_then(|item| item.as_bool()).unwrap_or(true),
             values: values.iter().map(|value| value + 0.0).collect(),
             driver: text(table, "formula").map(String::from),
@@ -132,23 +149,19 @@ impl Writer<'_, '_> {
 
     /// Gives its id.
     pub fn assumption(&mut self, mut given: Entry) -> Result<String, Problem> {
-        let owner = self
-            .case
-            .toml
-            .get("case")
-            .and_then(|brief| brief.get("decision_owner")?.as_str())
-            .unwrap_or_default()
-            .to_string();
+        let owner = self.case.text("case.decision_owner").unwrap_or_default().to_string();
         let name = if given.id.is_empty() { &given.label } else { &given.id };
         let usable = pattern!(r"^\p{Alphabetic}[\w.-]*$").is_match(&given.id);
-        let fresh = if usable {
-            given.id.clone()
-        } else {
-            assumption_id(if given.label.is_empty() { name } else { &given.label })
-        };
+        // The id that the row would be given finds it again after its label has changed.
+        let label = if given.label.is_empty() { name } else { &given.label };
+        let fresh = if usable { given.id.clone() } else { Ids::default().assumption(label) };
         let (index, table, updated) =
-            entry(self.case.list("assumptions")?, |table| is_called(table, name) || text(table, "id") == Some(&fresh));
-        let id = text(table, "id").map_or(fresh, String::from);
+            entry(&mut self.case, "assumptions", |table| is_called(table, name) || text(table, "id") == Some(&fresh));
+        let id = match text(table, "id") {
+            Some(id) => id.into(),
+            None if usable => fresh,
+            None => self.ids.assumption(label),
+        };
         if self.origins.insert(("assumptions".into(), index), given.place.clone()).is_some() {
             return Err(given
                 .place
@@ -212,14 +225,12 @@ impl Planned<'_> {
 }
 
 /// The table that matches, or a new one at the end; its index; and whether it was there.
-fn entry(
-    tables: &mut toml_edit::ArrayOfTables,
-    matches: impl Fn(&toml_edit::Table) -> bool,
-) -> (usize, &mut toml_edit::Table, bool) {
-    let found = tables.iter().position(matches);
-    if found.is_none() {
-        tables.push(toml_edit::Table::new());
-    }
-    let index = found.unwrap_or(tables.len() - 1);
-    (index, tables.get_mut(index).expect("found or just added"), found.is_some())
+fn entry<'a>(
+    document: &'a mut Document,
+    list: &str,
+    matches: impl Fn(&editor::Table) -> bool,
+) -> (usize, &'a mut editor::Table, bool) {
+    let found = document.tables(list).iter().position(matches);
+    let index = found.unwrap_or_else(|| document.push(list));
+    (index, document.tables(list).get_mut(index).expect("found or just added"), found.is_some())
 }

@@ -1,29 +1,33 @@
 //! CSV, with commas, semicolons, tabs or bars.
 
 use super::{Cell, HEADER_ROWS, MAX_CELLS, Sheet, Upload};
+use crate::question::{Blank, Cause, Question, Setting};
 use encoding_rs::Encoding;
-use kriterion_core::problem::{Place, Problem};
+use kriterion_core::problem::Place;
 
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
 const SAMPLE_BYTES: usize = 64 * 1024;
 
-pub fn read(upload: &Upload<'_>, is_heading: fn(&str) -> bool) -> Result<Sheet, Problem> {
+pub fn read(upload: &Upload<'_>, is_heading: fn(&str) -> bool) -> Result<Sheet, Question> {
     let file = Place::file(upload.name);
     let label = upload.encoding.unwrap_or("utf-8");
     let encoding = Encoding::for_label(label.as_bytes()).ok_or_else(|| {
-        file.problem(format!("unknown encoding `{label}`"), "try windows-1252, macintosh or utf-16le")
+        Question::new(Cause::Encoding, file.clone(), format!("unknown encoding `{label}`")).fill_in(Blank::Encoding)
     })?;
     let (text, encoding, malformed) = encoding.decode(upload.bytes);
     if malformed {
         let line = text.split('\u{fffd}').next().unwrap_or_default().split('\n').count();
-        let hint = "save it as \"CSV UTF-8\", or name its encoding; Excel's plain CSV is often --encoding windows-1252";
-        return Err(file.problem(format!("line {line} is not {} text", encoding.name()), hint));
+        return Err(Question::new(Cause::Encoding, file, format!("line {line} is not {} text", encoding.name()))
+            .answer("Excel on Windows saved it as plain CSV", Setting::Encoding("windows-1252".into()))
+            .fill_in(Blank::Encoding)
+            .or_mend("save it as \"CSV UTF-8\""));
     }
 
     let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
     let headings = |separator: &char| {
         let (sample, _) = tidy(sample, *separator);
-        let count = |record: csv::StringRecord| record.iter().filter(|field| is_heading(field)).count();
+        // A title can look like one heading under any separator, so the number of fields settles a tie.
+        let count = |record: csv::StringRecord| (record.iter().filter(|field| is_heading(field)).count(), record.len());
         records(&sample, *separator).take(HEADER_ROWS).map(count).max()
     };
     let separator = SEPARATORS.into_iter().rev().max_by_key(headings).unwrap_or(',');
@@ -31,7 +35,10 @@ pub fn read(upload: &Upload<'_>, is_heading: fn(&str) -> bool) -> Result<Sheet, 
     let mut sheet = Sheet { file: upload.name.into(), separator: Some(separator), ..Sheet::default() };
     let (text, unclosed) = tidy(&text, separator);
     if let Some((row, column)) = unclosed {
-        return Err(sheet.place(row, column).problem("this quote is never closed", "close it, or write it twice"));
+        return Err(sheet
+            .place(row, column)
+            .problem("this quote is never closed", "close it, or write it twice")
+            .into());
     }
     let mut room = MAX_CELLS;
     for (row, record) in records(&text, separator).enumerate() {

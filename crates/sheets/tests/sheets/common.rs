@@ -1,6 +1,6 @@
 use calamine::{Data, Range, Reader, Xlsx};
 use kriterion_core::load::{Loaded, Sources, load};
-use kriterion_sheets::{EconomicsImport, EconomicsOptions, Upload, import_economics};
+use kriterion_sheets::{EconomicsImport, EconomicsOptions, Refusal, Setting, Treat, Upload, import_economics};
 use std::fs::read_to_string;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
@@ -70,6 +70,64 @@ pub fn import(bytes: impl AsRef<[u8]>) -> EconomicsImport {
         Ok(done) => done,
         Err(problems) => panic!("{}\n{problems}", String::from_utf8_lossy(bytes.as_ref())),
     }
+}
+
+/// A case as `kriterion new` leaves it.
+pub fn new_case() -> Sources {
+    let case = CASE.replace("[case.ask]", "alternatives = ['do_nothing', 'proposal']\n[case.ask]");
+    Sources { case, economics: Some("currency = 'GBP'\ndiscount_rate = 0.08\nperiods = 5\n".into()), ..bare() }
+}
+
+/// Imports a file with the settings that answers gave.
+pub fn answered(sources: &Sources, bytes: impl AsRef<[u8]>, settings: &[Setting]) -> Result<EconomicsImport, Refusal> {
+    let (mut options, mut sheets, mut encoding) = (EconomicsOptions::default(), Vec::new(), None);
+    for setting in settings.iter().cloned() {
+        match setting {
+            Setting::Skip(name) => options.skip.push(name),
+            Setting::Keep(name) => options.keep.push(name),
+            Setting::Treat(row, treatment) => options.treat.push(Treat { row, treatment }),
+            Setting::Accept(name) => options.accept.push(name),
+            Setting::Hidden(choice) => options.hidden = Some(choice),
+            Setting::Decimal(mark) => options.decimal = Some(mark),
+            Setting::Costs(sign) => options.costs = Some(sign),
+            Setting::Benefits(sign) => options.benefits = Some(sign),
+            Setting::Kind(kind) => options.kind = Some(kind),
+            Setting::FillDown => options.fill_down = true,
+            Setting::Scale(scale) => options.scale = Some(scale),
+            Setting::Currency(code) => options.currency = Some(code),
+            Setting::Period(period) => options.period = Some(period),
+            Setting::FirstPeriod(first) => options.first_period = Some(first),
+            Setting::Rate(rate) => options.rate = Some(rate),
+            Setting::Sheet(name) => sheets.push(name),
+            Setting::Encoding(name) => encoding = Some(name),
+            Setting::Replace => options.replace = true,
+            Setting::Drop(id) => options.drop.push(id),
+            Setting::Retain(id) => options.retain.push(id),
+            Setting::Corrects(..) => panic!("only evidence is corrected"),
+        }
+    }
+    let upload = Upload { name: "plan", bytes: bytes.as_ref(), encoding: encoding.as_deref(), sheets: &sheets };
+    import_economics(sources, &upload, &options)
+}
+
+/// Answers each question that the import raises, in turn, by the answer whose words hold the next of `choices`.
+#[track_caller]
+pub fn follow(sources: &Sources, bytes: impl AsRef<[u8]>, choices: &[&str]) -> EconomicsImport {
+    let (mut settings, shown) =
+        (Vec::new(), String::from_utf8_lossy(&bytes.as_ref()[..bytes.as_ref().len().min(400)]).into_owned());
+    for choice in choices {
+        let Err(refusal) = answered(sources, &bytes, &settings) else {
+            panic!("{shown}\nnothing was asked that `{choice}` answers")
+        };
+        let answer = refusal.questions[0].answers.iter().find(|answer| answer.when.contains(choice));
+        settings
+            .extend(answer.unwrap_or_else(|| panic!("{shown}\nno answer has `{choice}`: {refusal}")).settings.clone());
+    }
+    answered(sources, &bytes, &settings).unwrap_or_else(|refusal| panic!("{shown}\n{refusal}"))
+}
+
+pub fn npv(done: &EconomicsImport) -> f64 {
+    done.loaded.appraisal.as_ref().unwrap().preferred.npv.mid
 }
 
 pub fn flows(done: &EconomicsImport) -> &[f64] {

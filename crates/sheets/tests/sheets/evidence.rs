@@ -1,6 +1,6 @@
 use crate::common::{CASE, bare};
 use kriterion_core::load::Sources;
-use kriterion_core::vocabulary::{Attestation, Category};
+use kriterion_core::vocabulary::{Attestation, Category, Level};
 use kriterion_sheets::{EvidenceImport, EvidenceOptions, Upload, import_evidence};
 
 const TABLE: &str = "Evidence log\n\nClaim; SOURCE ;Category;Attestation;Strength;Tags;Contradicts;Checked by\n\
@@ -22,6 +22,32 @@ fn rows_become_items_once_and_the_file_keeps_its_comments() {
 
     let again = import(&done.sources, TABLE, &EvidenceOptions::default()).unwrap();
     assert_eq!((again.sources.case, again.already_there), (done.sources.case, vec!["ev-001".into(), "ev-002".into()]));
+}
+
+#[test]
+fn a_corrected_row_updates_its_item_and_keeps_what_the_sheet_does_not_have() {
+    let first = import(&bare(), TABLE, &EvidenceOptions::default()).unwrap();
+    let again = |table: &str, options: &EvidenceOptions| import(&first.sources, table, options);
+    let weaker = "Claim,Source,Kind,Origin,Strength\n=Tickets fell; sharply,Export,Measured,Simulated,Low";
+    let done = again(weaker, &EvidenceOptions::default()).unwrap();
+    let [item, _] = &done.loaded.case.evidence[..] else { panic!("{:?}", done.items) };
+    assert_eq!((item.strength, item.attestation, item.tags.len()), (Level::Low, Attestation::SimulatedThirdParty, 2));
+    assert_eq!(done.updated[0].changes[1], "strength from HIGH to LOW");
+
+    let reworded = TABLE.replace("expect no fall", "expect no great fall");
+    assert!(again(&reworded, &EvidenceOptions::default()).unwrap_err().contains("--corrects A5=ev-002"));
+    let corrects = EvidenceOptions { corrects: vec!["A5=ev-002".parse().unwrap()], ..EvidenceOptions::default() };
+    let done = again(&reworded, &corrects).unwrap();
+    assert_eq!(
+        (done.loaded.case.evidence.len(), &*done.loaded.case.evidence[1].claim),
+        (2, "Staff expect no great fall")
+    );
+    assert!(import(&done.sources, &reworded, &corrects).unwrap().updated.is_empty());
+    let keeps = EvidenceOptions { keep: vec!["A5".into()], ..EvidenceOptions::default() };
+    assert_eq!(again(&reworded, &keeps).unwrap().loaded.case.evidence.len(), 3);
+
+    let clash = "Id,Claim,Source,Kind,Origin,Strength\nev-001,Rents rose,Agent,Measured,Real,Low";
+    assert!(again(clash, &EvidenceOptions::default()).unwrap_err().contains("has the id of `ev-001`"));
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn headings_give_the_length_and_number_of_periods() {
 
 #[test]
 fn options_come_from_a_column_or_from_subheadings() {
-    let column = "Line,Option,Y0,Y1\nFees,Do Nothing,0,-100\nFees,Cloud,-50,-10\nFees,cloud.,0,-5\nKit,Own kit,-90,0";
+    let column = "Line,Option,Y0,Y1\nFees,Do Nothing,0,-100\nFees,Cloud,-50,-10\nHelp,cloud.,0,-5\nKit,Own kit,-90,0";
     let blocks =
         "Line,Y0,Y1\nStatus quo\nFees,0,-100\nOption 1: Cloud\nFees,-50,-15\nOption 2 - Own kit\nLine,Y0,Y1\nKit,-90,0";
     let above = "Do nothing\nLine,Y0,Y1\nFees,0,-100\n\nOption A: Cloud\nLine,Y0,Y1\nFees,-50,-15\nOption B: Own kit\nKit,-90,0";

@@ -3,10 +3,13 @@
 mod common;
 mod evidence;
 mod export;
+mod layouts;
 mod libreoffice;
 mod lines;
 mod properties;
+mod questions;
 mod recalculate;
 mod reconcile;
 mod refusals;
+mod shared;
 mod workbooks;

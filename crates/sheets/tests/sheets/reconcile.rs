@@ -1,10 +1,23 @@
-use crate::common::import;
+use crate::common::{answered, bare};
+use kriterion_sheets::{Cause, Check, Setting};
 
 const PLAN: &str = "Line,Year 0,Year 1,Year 2\nBuild,-1000,0,0\nSupport,0,-50,-50\nSaving,0,700,800\n";
 
+/// The checks, and whether a difference first stopped the import until it was accepted.
+#[track_caller]
+fn checks(table: &str) -> (Vec<Check>, bool) {
+    let mut settings = vec![Setting::Rate(0.1)];
+    if let Err(refusal) = answered(&bare(), table, &settings) {
+        assert_eq!(refusal.questions[0].cause, Cause::Difference, "{refusal}");
+        let offered = refusal.questions[0].answers.iter().flat_map(|answer| answer.settings.clone());
+        settings.extend(offered.filter(|setting| matches!(setting, Setting::Accept(_))));
+    }
+    (answered(&bare(), table, &settings).unwrap().reconciliation, settings.len() > 1)
+}
+
 #[track_caller]
 fn assert_says(ending: &str, agrees: bool, words: &str) {
-    let checks = import(format!("{PLAN}{ending}")).reconciliation;
+    let (checks, _) = checks(&format!("{PLAN}{ending}"));
     assert!(
         matches!(&checks[..], [only] if only.agrees == agrees && only.text.contains(words)),
         "{ending}: {checks:#?}"
@@ -23,11 +36,20 @@ fn totals_are_checked_in_every_period() {
 
 #[test]
 fn a_total_column_is_checked_row_by_row() {
-    let checks = import("Line,Y0,Y1,Total\nBuild,-100,-10,-110\nSaving,0,700,750").reconciliation;
+    let checks = checks("Line,Y0,Y1,Total\nBuild,-100,-10,-110\nSaving,0,700,750").0;
     assert_eq!(
         checks[0].text,
         "`Saving` (A3) has a total of £750, but its periods add up to £700. The periods are imported."
     );
+}
+
+#[test]
+fn only_a_difference_of_method_lets_the_import_go_on() {
+    for (ending, stops) in
+        [("NPV,191.59", false), ("NPV,5000", true), ("NPV,297.52", true), ("Total,-1000,650,999", true)]
+    {
+        assert_eq!(checks(&format!("{PLAN}{ending}")).1, stops, "{ending}");
+    }
 }
 
 /// At 10%, -1000 + 650 / 1.1 + 750 / 1.21 = 210.74.

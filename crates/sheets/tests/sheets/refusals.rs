@@ -9,6 +9,12 @@ fn assert_refused(bytes: impl AsRef<[u8]>, words: &[&str]) {
     assert!(words.iter().all(|each| refusal.contains(each)), "{words:?} in {refusal}");
 }
 
+fn archive_of(part: &str) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    archive.start_file(part, zip::write::SimpleFileOptions::default()).unwrap();
+    archive.finish().unwrap().into_inner()
+}
+
 #[test]
 fn a_doubtful_value_is_refused_by_cell() {
     assert_refused("Plan\n\nLine;Y0;Y1\nA;-5;1,200", &["cell C4", "could be 1200 or 1.2", "--decimal"]);
@@ -43,6 +49,11 @@ fn an_unreadable_file_is_refused_with_the_cause() {
     assert_refused("", &["empty"]);
     assert_refused(b"Line,Y0,Y1\nA,-\xa35,0", &["line 2 is not UTF-8", "--encoding"]);
     assert_refused(b"PK\x03\x04 cut short", &["cannot be read as a workbook"]);
+    assert_refused(b"%PDF-1.7\n\xe2\xe3", &["a PDF, not a spreadsheet"]);
+    assert_refused(archive_of("content.xml"), &["OpenDocument", "save it as .xlsx"]);
+    assert_refused(archive_of("word/document.xml"), &["a Word document"]);
+    assert_refused(archive_of("plan.csv"), &["a zip archive"]);
+    assert_refused("Date,Account,Debit,Credit\n1/2/2027,Rent,40,", &["a journal of actual postings"]);
     assert_refused(b"\xd0\xcf\x11\xe0", &["old .xls"]);
 }
 
