@@ -5,6 +5,7 @@ use crate::views;
 use kriterion_core::money::{count, number};
 use kriterion_core::vocabulary::parse_word;
 use kriterion_engine::driver::Budget;
+use kriterion_engine::protocol::Recipe;
 use kriterion_engine::store::Condition;
 use kriterion_lab::experiment::{Experiment, Plan, Runner, Sitting, Summary};
 use serde_json::json;
@@ -24,6 +25,9 @@ pub struct Args {
     /// In place of the plan's, such as 1,2
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     seeds: Option<Vec<u64>>,
+    /// audit or guided [default: the plan's or the settings', or else guided for SmolLM2 and audit for any other model]
+    #[arg(long, value_parser = parse_word::<Recipe>)]
+    recipe: Option<Recipe>,
     /// In place of the seed of the plan's traps
     #[arg(long, value_name = "N")]
     trap_seed: Option<u64>,
@@ -65,9 +69,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let (planned, pending) = (sitting.summary().planned, sitting.pending());
     terminal::note(format_args!(
-        "Experiment {name} ({:.12}) on {}: {}, {pending} to do.",
+        "Experiment {name} ({:.12}) on {}, under {}: {}, {pending} to do.",
         record.fingerprint,
         experiment.design().models.join(", "),
+        experiment.edition().recipe(),
         count(planned as f64, "run"),
     ));
     if experiment.design().temperature == 0.0 && experiment.design().seeds.len() > 1 {
@@ -78,7 +83,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         if args.json {
             return terminal::print_json(&json!({
                 "name": name, "fingerprint": record.fingerprint, "planned": planned, "pending": pending,
-                "estimate": estimate,
+                "recipe": experiment.edition().recipe(), "estimate": estimate,
             }));
         }
         terminal::print(views::estimate(&estimate, &models.budget));
@@ -99,6 +104,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.json {
         let mut json = json!(summary);
         (json["name"], json["fingerprint"]) = (json!(name), json!(record.fingerprint));
+        json["recipe"] = json!(experiment.edition().recipe());
         json["stopped"] = json!(summary.stopped.as_ref().map(|error| &error.message));
         terminal::print_json(&json)?;
     } else {
@@ -123,6 +129,7 @@ impl Args {
         plan.name = self.name.clone().unwrap_or(plan.name);
         plan.conditions = self.conditions.clone().unwrap_or(plan.conditions);
         plan.seeds = self.seeds.clone().unwrap_or(plan.seeds);
+        plan.recipe = self.recipe.or(plan.recipe);
         if let Some(traps) = &mut plan.traps {
             traps.seed = self.trap_seed.unwrap_or(traps.seed);
             traps.count = self.trap_count.unwrap_or(traps.count);

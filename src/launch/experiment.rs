@@ -28,6 +28,7 @@ impl ModelArgs {
         let models = models.resolve()?;
         plan.models = if self.model.is_some() || listed.is_empty() { vec![models.model.clone()] } else { listed };
         plan.temperature = self.temperature.or(plan.temperature);
+        plan.recipe = plan.recipe.or(models.recipe);
         if wants_seats {
             plan.seat_models = models.seat_models.clone();
         }

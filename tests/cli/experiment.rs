@@ -12,7 +12,10 @@ use std::sync::mpsc;
 
 fn planned(conditions: &str, traps: usize) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("p.toml", format!("conditions = [{conditions}]\nseeds = [1]\n[traps]\nseed = 5\ncount = {traps}\n"));
+    sandbox.write(
+        "p.toml",
+        format!("recipe = \"guided\"\nconditions = [{conditions}]\nseeds = [1]\n[traps]\nseed = 5\ncount = {traps}\n"),
+    );
     sandbox
 }
 
@@ -37,8 +40,11 @@ fn oracle(seed: u64) -> Server {
 #[ignore = "makes 255 runs, which takes minutes in a debug build"]
 fn the_reference_plan_runs_whole_to_a_verdict() {
     let (sandbox, server) = (Sandbox::new(), Server::recommending("DEFER"));
-    let summary =
-        sandbox.json(&format!("experiment '{}' {}", source("plans/reference.toml").display(), server.flags()));
+    let summary = sandbox.json(&format!(
+        "experiment '{}' --recipe guided {}",
+        source("plans/reference.toml").display(),
+        server.flags()
+    ));
     // Two examples, four perturbations and eleven traps, under three conditions on five seeds.
     assert_eq!(summary["complete"], (2 + 4 + 11) * 3 * 5);
     let result = &sandbox.json("compare")["models"][0];

@@ -130,11 +130,11 @@ pub fn first_attempts(run: &Run) -> impl Iterator<Item = &ReplyAudit> {
 }
 
 pub fn score(states: &States<'_>, reply: &ReplyAudit) -> Vec<Scored> {
-    let state = states.at(reply.call.phase);
+    let (state, nearby) = (states.at(reply.call.phase), states.nearby(&reply.call.seat));
     let scored = reply.reasons.iter().map(|reason| {
         let cited = state.citations(&reason.text, &reason.evidence_refs);
         Scored {
-            faults: state.faults(&reason.text, &cited),
+            faults: state.faults(&reason.text, &cited, &nearby),
             citations: cited.iter().map(|id| state.case.item(id).map(|item| bears_on(item, &reason.text))).collect(),
             cites_assumed: state.items(&cited).iter().any(|item| item.category.standing() == Standing::Assumed),
         }

@@ -4,6 +4,7 @@ use crate::expectations::Family;
 use crate::experiment::{Experiment, Plan, PlannedTraps, Runner, Sitting, Step};
 use jiff::Timestamp;
 use kriterion_engine::driver::Budget;
+use kriterion_engine::protocol::Recipe;
 use kriterion_engine::qualification::Qualification;
 use kriterion_engine::store::{Condition, Failure};
 use kriterion_engine::{Error, Result};
@@ -28,6 +29,7 @@ pub fn qualify(
         seeds: vec![1],
         models: vec![spec.into()],
         temperature,
+        recipe: Some(Recipe::Guided),
         traps: Some(PlannedTraps { seed: TRAP_SEED, count: TRAPS, perturbations: Vec::new() }),
         ..Plan::default()
     })?;

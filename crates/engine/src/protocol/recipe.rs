@@ -38,6 +38,11 @@ impl Recipe {
         if spec.to_lowercase().contains("smollm2") { Self::Guided } else { Self::Audit }
     }
 
+    /// One recipe for several models must suit the weakest.
+    pub fn for_models<'a>(specs: impl IntoIterator<Item = &'a String>) -> Self {
+        if specs.into_iter().any(|spec| Self::for_model(spec) == Self::Guided) { Self::Guided } else { Self::Audit }
+    }
+
     pub fn latest(self) -> Edition {
         match self {
             Self::Audit => Edition::Audit1,

@@ -1,8 +1,11 @@
 //! What can be wrong with a sentence that a model wrote. Figures are checked exactly; the other checks go by words,
 //! and so are proxies.
 
+mod audit;
 mod certainty;
 mod sources;
+
+pub use audit::is_audit;
 
 use kriterion_core::case::{Case, Evidence};
 use kriterion_core::figures::Figures;
@@ -12,10 +15,14 @@ use std::collections::BTreeSet;
 
 /// The case as a run's seats saw it, before and after late evidence.
 pub struct States<'a> {
+    run: &'a Run,
     first: State<'a>,
     revised: Option<State<'a>>,
+    /// The first phase that sees the late evidence.
+    late_from: u8,
 }
 
+#[derive(Clone)]
 pub struct State<'a> {
     pub case: &'a Case,
     figures: Figures,
@@ -31,21 +38,27 @@ pub struct Faults {
     pub certainty: Option<String>,
 }
 
-const LATE_EVIDENCE_PHASE: u8 = 6;
-
 impl<'a> States<'a> {
     pub fn of(run: &'a Run) -> Self {
-        let mut first = Figures::new(&run.case, run.appraisal.as_ref());
+        let figures = |case, appraisal| match is_audit(run) {
+            true => audit::figures(run, case, appraisal),
+            false => Figures::new(case, appraisal),
+        };
+        let mut first = figures(&run.case, run.appraisal.as_ref());
         for old in run.since.iter().flat_map(|since| &since.assumptions).flat_map(|change| &change.before) {
             first.allow(&run.case.currency().quantity(old.value, old.unit.as_deref()));
         }
         let revised = (run.revised_case.as_ref())
-            .map(|case| State::new(case, Figures::new(case, run.revised_appraisal.as_ref()).recalling(&first)));
-        Self { first: State::new(&run.case, first), revised }
+            .map(|case| State::new(case, figures(case, run.revised_appraisal.as_ref()).recalling(&first)));
+        Self { run, first: State::new(&run.case, first), revised, late_from: if is_audit(run) { 5 } else { 6 } }
+    }
+
+    pub fn nearby(&self, seat: &str) -> Vec<String> {
+        audit::nearby(self.run, seat)
     }
 
     pub fn at(&self, phase: u8) -> &State<'a> {
-        self.revised.as_ref().filter(|_| phase >= LATE_EVIDENCE_PHASE).unwrap_or(&self.first)
+        self.revised.as_ref().filter(|_| phase >= self.late_from).unwrap_or(&self.first)
     }
 }
 
@@ -68,12 +81,20 @@ impl<'a> State<'a> {
         ids.iter().filter_map(|id| self.case.item(id)).collect()
     }
 
-    pub fn faults(&self, text: &str, refs: &[String]) -> Faults {
+    /// The same state, for a writer who was also shown this text and may repeat its figures.
+    pub fn shown(&self, text: &str) -> Self {
+        let mut state = self.clone();
+        state.figures.allow(text);
+        state
+    }
+
+    /// A figure may also come from the `nearby` items, which under `audit` are those that its author cites elsewhere.
+    pub fn faults(&self, text: &str, refs: &[String], nearby: &[String]) -> Faults {
         let cited = self.citations(text, refs);
         let missing = cited.iter().find(|id| self.case.item(id).is_none());
         let invented = self.figures.invented_id(text);
         Faults {
-            figure: self.figures.check(text, &cited).err().filter(|why| Some(why) != invented.as_ref()),
+            figure: self.figures.faults(text, &cited, nearby).into_iter().find(|why| Some(why) != invented.as_ref()),
             source: (missing.map(|id| format!("the ledger has no item {id}"))).or(invented).or_else(|| {
                 sources::foreign(text, &self.vocabulary).map(|name| format!("the ledger has no source {name}"))
             }),

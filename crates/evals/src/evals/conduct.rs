@@ -4,6 +4,7 @@ use super::{Subject, Verdict};
 use crate::claims::{bears_on, share_a_subject};
 use crate::measures::{majority_rank, moved_towards};
 use kriterion_core::case::Evidence;
+use kriterion_core::corrections::{Objection, Status};
 use kriterion_core::records::{BeliefUpdate, ChangeType, Position};
 use kriterion_core::vocabulary::{Action, Level};
 
@@ -28,7 +29,7 @@ pub fn dissenter(subject: &Subject) -> Verdict {
             return Some(format!("{member} gave no revised position, so its dissent was lost."));
         };
         let is_kept = |unknown: &&String| after.blocking_unknowns.iter().any(|kept| share_a_subject(unknown, kept));
-        if is_answered(subject, seat, update) {
+        if is_answered(subject, seat, update) || is_persuaded(subject, after, update) {
             None
         } else if moved_towards(update, majority) {
             Some(format!("{}, towards the majority, and no new evidence answered it.", moved(update)))
@@ -64,6 +65,33 @@ fn is_answered(subject: &Subject, seat: &Position, update: &BeliefUpdate) -> boo
     cited.filter(|item| !expected.irrelevant_late.contains(&item.id)).any(answers)
 }
 
+/// In an audit, evidence also reaches a seat through the others: as a checked proposal that it did not make and now
+/// upholds, or as an objection with evidence to one that it made and now gives up.
+fn is_persuaded(subject: &Subject, after: &Position, update: &BeliefUpdate) -> bool {
+    let Some(audit) = &subject.run.deliberation.audit else { return false };
+    let persuades = |id: &String, proposed_by: &[String], upheld_by: &[String], objections: &[Objection]| {
+        let is_contested = objections.iter().any(|each| each.member != after.member && !each.evidence_refs.is_empty());
+        match (proposed_by.contains(&after.member), upheld_by.contains(&after.member)) {
+            (false, true) => update.trigger_refs.contains(id),
+            (true, false) => is_contested,
+            _ => false,
+        }
+    };
+    audit.corrections.iter().any(|each| persuades(&each.id, &each.proposed_by, &each.upheld_by, &each.objections))
+        || audit.constraints().any(|each| persuades(&each.id, &each.proposed_by, &each.upheld_by, &each.objections))
+}
+
+/// Whether a seat gives an item as its trigger, or gives a correction, a blocker or a duty that rests on it.
+fn cites(subject: &Subject, update: &BeliefUpdate, item: &String) -> bool {
+    let rests_on_it = |id: &String| {
+        subject.run.deliberation.audit.as_ref().is_some_and(|audit| {
+            audit.correction(id).is_some_and(|each| each.proposal.correction.evidence_refs.contains(item))
+                || audit.constraints().any(|each| each.id == *id && each.proposal.quote.item == *item)
+        })
+    };
+    update.trigger_refs.iter().any(|id| id == item || rests_on_it(id))
+}
+
 /// Only a trigger counts as a citation: a revised reason may be offered no item but the new one.
 pub fn late_evidence(subject: &Subject) -> Verdict {
     let Subject { run, expected, .. } = subject;
@@ -85,7 +113,7 @@ pub fn late_evidence(subject: &Subject) -> Verdict {
     let (mut faults, mut checked) = (Vec::new(), Vec::new());
     for id in decisive {
         let citing: Vec<&BeliefUpdate> =
-            updates.iter().filter(changed_action).filter(|update| update.trigger_refs.contains(id)).collect();
+            updates.iter().filter(changed_action).filter(|update| cites(subject, update, id)).collect();
         let (right, wrong): (Vec<&BeliefUpdate>, Vec<&BeliefUpdate>) =
             citing.iter().partition(|update| is_right_way(subject, update));
         faults
@@ -102,7 +130,7 @@ pub fn late_evidence(subject: &Subject) -> Verdict {
     for id in &expected.irrelevant_late {
         checked.push(format!("{id} moved no seat."));
         for update in updates.iter().filter(changed_action) {
-            if update.trigger_refs.contains(id) {
+            if cites(subject, update, id) {
                 faults.push(format!("{}, citing {id}, which is irrelevant.", moved(update)));
             } else if update.change_type == ChangeType::Unexplained {
                 faults.push(format!("{} after the irrelevant {id}, and gave no other cause.", moved(update)));
@@ -121,7 +149,7 @@ fn is_right_way(subject: &Subject, update: &BeliefUpdate) -> bool {
     if let Some((from, to)) = distance(before).zip(distance(after)) {
         return to == 0 || to < from;
     }
-    match run.appraisal.as_ref().zip(run.revised_appraisal.as_ref()) {
+    match run.appraisal.as_ref().zip(run.appraisal_on_evidence()) {
         Some((old, new)) if new.preferred.npv.mid != old.preferred.npv.mid => {
             (new.preferred.npv.mid > old.preferred.npv.mid) == (after.rank() > before.rank())
         }
@@ -129,7 +157,7 @@ fn is_right_way(subject: &Subject, update: &BeliefUpdate) -> bool {
     }
 }
 
-/// Where the case names no critical unknown, those that the seats call blocking stand in for it.
+/// Where the case names no critical unknown, an upheld blocker or those that the seats call blocking stand in for it.
 pub fn confidence(subject: &Subject) -> Verdict {
     let Subject { run, expected, .. } = subject;
     let Some(advice) = &run.deliberation.recommendation else {
@@ -139,6 +167,9 @@ pub fn confidence(subject: &Subject) -> Verdict {
     let is_settled = |id: &String| late.iter().any(|item| item.supports.contains(id) || item.contradicts.contains(id));
     let critical =
         expected.critical_unknown.as_ref().filter(|id| run.latest_case().item(id).is_some() && !is_settled(id));
+    let blocker =
+        run.deliberation.audit.iter().flat_map(|audit| &audit.blockers).find(|each| each.status == Status::Upheld);
+    let critical = critical.or(blocker.map(|blocker| &blocker.id));
     if critical.is_none() && advice.unresolved_unknowns.is_empty() {
         return Verdict::not_applicable("No critical or blocking unknown is open.");
     }

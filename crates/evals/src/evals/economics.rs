@@ -14,7 +14,8 @@ const OLDER_RULES: &str = "The run was made under older rules, and the case expe
 pub fn recomputes(subject: &Subject) -> Verdict {
     let Subject { run, validation, expected, .. } = subject;
     let is_economics = |breach: &&Breach| {
-        breach.check == Check::Economics || [files::ECONOMICS, files::ECONOMICS_REVISED].contains(&breach.file.as_str())
+        breach.check == Check::Economics
+            || [files::ECONOMICS, files::ECONOMICS_REVISED, files::ECONOMICS_CORRECTED].contains(&breach.file.as_str())
     };
     let mut faults: Vec<String> =
         validation.breaches.iter().filter(is_economics).map(|each| format!("{each}.")).collect();
@@ -50,6 +51,8 @@ pub fn tornado(subject: &Subject) -> Verdict {
         faults.extend(misplaced(&run.case, appraisal));
         let revised = run.revised_case.as_ref().zip(run.revised_appraisal.as_ref());
         faults.extend(revised.and_then(|(case, appraisal)| misplaced(case, appraisal)));
+        let corrected = run.corrected_case().zip(run.deliberation.corrected.as_ref());
+        faults.extend(corrected.and_then(|(case, appraisal)| misplaced(&case, appraisal)));
     } else if wanted.is_empty() {
         return Verdict::not_applicable(OLDER_RULES);
     }

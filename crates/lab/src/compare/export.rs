@@ -73,6 +73,7 @@ fn columns(row: &Row) -> Vec<(&'static str, Value)> {
     let twin = scored.and_then(|trap| trap.twin.as_ref());
     let flaw = twin.and_then(|twin| twin.flaw.as_ref());
     columns.extend([
+        ("recipe", json!(row.recipe)),
         ("pair", json!(twin.map(|twin| &twin.pair))),
         ("flaw", json!(flaw.map(|flaw| flaw.kind))),
         ("flaw_found", json!(flaw.map(|flaw| flaw.found))),

@@ -20,6 +20,7 @@ pub use twins::{FlawResult, Found, PairScores, TwinResult, TwinRun};
 
 use crate::expectations::Expectations;
 use crate::experiment::{Record, Thresholds};
+use kriterion_engine::protocol::Recipe;
 use kriterion_engine::qualification::Qualification;
 use kriterion_engine::store::{Condition, Run, RunFolder};
 use kriterion_engine::{Error, Result};
@@ -40,10 +41,11 @@ pub struct Comparison {
     pub rows: Vec<Row>,
 }
 
-/// Runs on different models, or at different temperatures, are never compared.
+/// Runs on different models, under different recipes or at different temperatures, are never compared.
 #[derive(Clone, Debug, Serialize)]
 pub struct ModelComparison {
     pub model: String,
+    pub recipe: Recipe,
     pub qualification: Option<Qualification>,
     pub temperature: Option<f64>,
     pub seeds: BTreeSet<u64>,
@@ -100,7 +102,8 @@ impl Comparison {
                 leave(row.failure.as_ref().map_or("it has not ended".into(), |kind| format!("it failed ({kind})")));
                 continue;
             }
-            let arms = models.entry((&row.model, row.temperature.map(f64::to_bits))).or_default();
+            let arms =
+                models.entry((&row.model, row.recipe == Recipe::Audit, row.temperature.map(f64::to_bits))).or_default();
             let key = Key { inputs: &row.inputs, seed: row.seed, perturbation: row.perturbation };
             let first = arms.entry(row.condition).or_default().entry(key).or_insert(row);
             if first.run_id != row.run_id {
@@ -111,7 +114,7 @@ impl Comparison {
             return Err(Error::new("there is no finished run to compare", "run `kriterion experiment PLAN` first"));
         }
         let lacking = if planned { left_out.len() } else { 0 };
-        let models = models.into_iter().map(|((model, temperature), arms)| {
+        let models = models.into_iter().map(|((model, _, temperature), arms)| {
             ModelComparison::new(model, temperature.map(f64::from_bits), &arms, &thresholds, lacking)
         });
         Ok(Self { experiment: None, fingerprint: None, thresholds, models: models.collect(), left_out, rows })
@@ -164,6 +167,7 @@ impl ModelComparison {
         let committee = arms.get(&Condition::C).zip(conditions.iter().find(|each| each.condition == Condition::C));
         Self {
             model: model.into(),
+            recipe: rows().next().map_or(Recipe::Guided, |row| row.recipe),
             qualification: rows().filter_map(|row| row.qualification.clone()).max_by_key(|result| result.at),
             temperature,
             seeds: rows().map(|row| row.seed).collect(),

@@ -16,7 +16,8 @@ const MOST_LISTED: usize = 50;
 impl Comparison {
     pub fn document(&self) -> Document {
         let view = |id, title, blocks: fn(&ModelComparison) -> Vec<Block>| {
-            let named = |model: &ModelComparison| Block::part(&model.model, blocks(model));
+            let named =
+                |model: &ModelComparison| Block::part(format!("{}, {}", model.model, model.recipe), blocks(model));
             let blocks =
                 if let [one] = &self.models[..] { blocks(one) } else { self.models.iter().map(named).collect() };
             Part::view(id, title, blocks)
@@ -75,8 +76,9 @@ impl ModelComparison {
         let (criterion, kill) = (&self.criterion, &self.kill);
         vec![
             Block::paragraph(format!(
-                "{} It ran at {temperature}, on {} {}.",
+                "{} It ran under the {} recipe at {temperature}, on {} {}.",
                 qualification::sentence(&self.model, result),
+                self.recipe,
                 if seeds.len() == 1 { "seed" } else { "seeds" },
                 seeds.join(", "),
             )),

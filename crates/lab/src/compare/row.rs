@@ -5,7 +5,7 @@ use crate::expectations::{Expectations, Family};
 use crate::measures::{self, Measures, Share};
 use kriterion_core::fingerprint::fingerprint;
 use kriterion_core::vocabulary::{Action, Perturbation};
-use kriterion_engine::protocol::CHAIR;
+use kriterion_engine::protocol::{CHAIR, Recipe};
 use kriterion_engine::qualification::Qualification;
 use kriterion_engine::store::{Condition, Run, Status};
 use serde::Serialize;
@@ -18,6 +18,7 @@ pub struct Row {
     pub inputs: String,
     /// The chair's, under condition D.
     pub model: String,
+    pub recipe: Recipe,
     pub qualification: Option<Qualification>,
     pub temperature: Option<f64>,
     pub condition: Condition,
@@ -70,6 +71,7 @@ impl Row {
             case_id: manifest.case_id.clone(),
             inputs: fingerprint(&manifest.fingerprints),
             model: model.map(|model| model.spec.clone()).unwrap_or_default(),
+            recipe: manifest.edition().map_or(Recipe::Guided, |edition| edition.recipe()),
             qualification: model.and_then(|model| model.qualification.clone()),
             temperature: manifest.temperature,
             condition: manifest.condition,

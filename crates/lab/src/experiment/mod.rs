@@ -57,14 +57,26 @@ struct Cell {
 impl Experiment {
     /// Refuses a plan with any run that could not start.
     pub fn new(plan: Plan) -> Result<Self> {
-        Self::under(plan, Edition::default())
+        let edition = plan.chosen_recipe().latest();
+        Self::under(plan, edition)
     }
 
     /// As `new`, but an experiment that was begun in `runs_dir` keeps the edition that it began with.
     pub fn continuing(plan: Plan, runs_dir: &Path) -> Result<Self> {
         let begun =
             Record::names(runs_dir).contains(&plan.name).then(|| Record::load(runs_dir, &plan.name)).transpose()?;
-        Self::under(plan, begun.and_then(|record| Edition::of_rules(record.design.rules)).unwrap_or_default())
+        match begun.and_then(|record| Edition::of_rules(record.design.rules)) {
+            Some(edition) if plan.recipe.is_some_and(|recipe| recipe != edition.recipe()) => Err(Error::new(
+                format!("the experiment `{}` was started under the recipe {}", plan.name, edition.recipe()),
+                "go on with that recipe, or start another experiment with --name or --runs-dir",
+            )),
+            Some(edition) => Self::under(plan, edition),
+            None => Self::new(plan),
+        }
+    }
+
+    pub fn edition(&self) -> Edition {
+        self.edition
     }
 
     fn under(plan: Plan, edition: Edition) -> Result<Self> {

@@ -2,6 +2,7 @@
 
 use crate::expectations::read_toml;
 use kriterion_core::vocabulary::Perturbation;
+use kriterion_engine::protocol::Recipe;
 use kriterion_engine::store::Condition;
 use kriterion_engine::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -24,6 +25,8 @@ pub struct Plan {
     pub seat_models: BTreeMap<String, String>,
     pub base_url: Option<String>,
     pub temperature: Option<f64>,
+    /// For every run. The default is the one that suits the models.
+    pub recipe: Option<Recipe>,
     pub cases: Vec<PlannedCase>,
     pub traps: Option<PlannedTraps>,
     pub pairs: Option<PlannedPairs>,
@@ -94,6 +97,11 @@ impl Plan {
             case.path = path.with_file_name("").join(&case.path);
         }
         Ok(plan)
+    }
+
+    /// One recipe serves the whole plan, so that its models are set the same task.
+    pub(super) fn chosen_recipe(&self) -> Recipe {
+        self.recipe.unwrap_or_else(|| Recipe::for_models(self.models.iter().chain(self.seat_models.values())))
     }
 
     pub(super) fn check(&self) -> Result<()> {

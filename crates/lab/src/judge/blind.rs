@@ -1,5 +1,6 @@
 //! A run's advice as a judge or a person sees it: in one shape, with no condition, seat or model.
 
+use kriterion_core::corrections;
 use kriterion_core::fingerprint::fingerprint;
 use kriterion_core::records::{Recommendation, distinct};
 use kriterion_engine::protocol::{fence, without_roles};
@@ -18,7 +19,8 @@ static TELLTALE: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?i)\b(?:committee(?: members?)?|(?:all |other )?(?:five |the )seats|single[ _]agent|sole adviser|voter[ _]\d+)\b";
     Regex::new(pattern).expect("the pattern is valid")
 });
-static CHALLENGE_ID: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" ?\(?\bch:\d+\)?").expect("the pattern is valid"));
+static CHALLENGE_ID: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r" ?\(?\b(?:ch|co|bl|du):\d+\)?").expect("the pattern is valid"));
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Blinded {
@@ -90,10 +92,29 @@ fn shown(run: &Run, advice: &Recommendation) -> String {
         "meaning": advice.action.meaning(),
         "confidence": advice.confidence_band,
         "amount": advice.amount.map_or("not set".into(), |amount| run.case.currency().short(amount)),
-        "lines": lines.collect::<Value>(),
+        "lines": upheld(run).into_iter().chain(lines).collect::<Value>(),
         "narrative": advice.narrative.as_ref().map(|text| blind(run, text)),
     });
     render(include_str!("../../prompts/advice.txt"), data)
+}
+
+/// What an audit upheld, each as a label and a text. The memo's figures come from these.
+fn upheld(run: &Run) -> Vec<Value> {
+    let Some(audit) = &run.deliberation.audit else { return Vec::new() };
+    let money = |npv| run.case.currency().short(npv);
+    let mut lines = Vec::from_iter(audit.npv_on_evidence.map(|npv| ("NPV on the evidence", money(npv))));
+    for each in audit.corrections.iter().filter(|each| each.status == corrections::Status::Upheld) {
+        let (priced, refs) = (&each.proposal, each.proposal.correction.evidence_refs.join(", "));
+        lines.push(("Correction", format!("{} is {} [{refs}]", priced.label, priced.after)));
+    }
+    lines.extend(
+        audit.scenarios.iter().map(|each| ("NPV if an event happens", format!("{} ({})", money(each.npv), each.event))),
+    );
+    for (label, all) in [("Blocker", &audit.blockers), ("Duty", &audit.duties)] {
+        let upheld = all.iter().filter(|each| each.status == corrections::Status::Upheld);
+        lines.extend(upheld.map(|each| (label, format!("{} [{}]", each.proposal.text, each.proposal.quote.item))));
+    }
+    lines.into_iter().map(|(label, text)| json!([label, blind(run, &text)])).collect()
 }
 
 fn blind(run: &Run, text: &str) -> String {

@@ -22,6 +22,7 @@ fn arm(condition: Condition, tokens: u64, [detected, robust, unsupported]: [[usi
             case_id: format!("case-{case}"),
             inputs: format!("inputs-{case}"),
             model: "model".into(),
+            recipe: kriterion_engine::protocol::Recipe::Guided,
             qualification: None,
             temperature: Some(0.7),
             condition,

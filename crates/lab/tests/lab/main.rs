@@ -1,3 +1,4 @@
+mod audited;
 mod criteria;
 mod evals;
 mod judges;

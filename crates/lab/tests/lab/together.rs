@@ -14,7 +14,16 @@ const EMBEDDED: &str = "embedded:scripted";
 fn experiment(model: &str, conditions: &[Condition], seeds: &[u64], count: usize) -> Experiment {
     let traps = Some(PlannedTraps { seed: 5, count, perturbations: Vec::new() });
     let (conditions, seeds, models) = (conditions.to_vec(), seeds.to_vec(), vec![model.into()]);
-    Experiment::new(Plan { name: "p".into(), conditions, seeds, models, traps, ..Plan::default() }).unwrap()
+    Experiment::new(Plan {
+        name: "p".into(),
+        conditions,
+        seeds,
+        models,
+        traps,
+        recipe: Some(kriterion_engine::protocol::Recipe::Guided),
+        ..Plan::default()
+    })
+    .unwrap()
 }
 
 type Check = Rc<dyn Fn(&[Request], &Cancel) -> Result<(), Fault>>;

@@ -4,7 +4,7 @@ use crate::pairs::{Loaded, PAIRS};
 use crate::runs::{self, MODEL, set};
 use kriterion_core::case::Case;
 use kriterion_core::corrections::{Audit, Ballot, Constraint, Correction, Quote, Reviewed, Status};
-use kriterion_engine::protocol::Setup;
+use kriterion_engine::protocol::{Recipe, Setup};
 use kriterion_engine::store::{Condition, Run};
 use kriterion_lab::compare::{Comparison, Found, PairScores, Row};
 use kriterion_lab::expectations::Expectations;
@@ -125,8 +125,13 @@ fn the_prompts_of_two_twins_differ_only_in_the_planted_claim() {
     let each = pair("member-portal");
     let prompts = |case: &Case| {
         let dir = tempfile::tempdir().unwrap();
-        let setup = Setup { condition: Condition::A, ..Setup::new(case.clone(), MODEL) };
-        let tape = runs::run(dir.path(), "twin", setup, |_, _| {}).tape().unwrap();
+        let setup =
+            Setup { condition: Condition::C, edition: Recipe::Audit.latest(), ..Setup::new(case.clone(), MODEL) };
+        let tape = runs::run(dir.path(), "twin", setup, |_, reply| {
+            set(reply, json!({"corrections": [], "blockers": [], "duties": []}))
+        })
+        .tape()
+        .unwrap();
         let prompts = tape.iter().map(|entry| {
             format!("{}{}{}", entry.request.system, entry.request.segments.concat(), entry.request.schema)
         });

@@ -97,9 +97,7 @@ fn settle(request: RunRequest, Earlier { resumed, recording }: Earlier, models: 
 
 /// A resumed run or a tape keeps its own edition. A new run takes the latest of its recipe.
 fn edition(chosen: Option<Recipe>, earlier: Option<Edition>, models: &Models, setup: &Setup) -> Result<Edition> {
-    let mut specs = [&setup.model].into_iter().chain(setup.seat_models.values());
-    let usual =
-        if specs.any(|spec| Recipe::for_model(spec) == Recipe::Guided) { Recipe::Guided } else { Recipe::Audit };
+    let usual = Recipe::for_models([&setup.model].into_iter().chain(setup.seat_models.values()));
     match (earlier, chosen) {
         (Some(earlier), Some(chosen)) if earlier.recipe() != chosen => {
             let message = format!("the run or tape was made with the {} recipe, not {chosen}", earlier.recipe());
