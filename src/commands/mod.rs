@@ -4,6 +4,7 @@ mod check;
 mod compare;
 mod completions;
 mod contract;
+mod corrections;
 mod critic;
 mod decide;
 mod doctor;
@@ -60,6 +61,7 @@ commands! {
     Run => run,
     Report => report,
     Site => site,
+    Corrections => corrections,
     Decide => decide,
     Contract => contract,
     ValidateRun => validate_run,

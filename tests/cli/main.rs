@@ -6,6 +6,7 @@ mod cases;
 #[cfg(feature = "temporal")]
 mod cluster;
 mod common;
+mod corrections;
 mod econ;
 mod evals;
 mod experiment;

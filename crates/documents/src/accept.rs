@@ -121,6 +121,8 @@ fn evidence(document: &Document, proposal: Proposal, choice: &Choice) -> Evidenc
         quote: Some(proposal.quote),
         sha256: Some(document.sha256.clone()),
         optimistic_wording: None,
+        measures: None,
+        measured_value: None,
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod charts;
+mod corrections;
 pub mod document;
 mod html;
 mod markdown;
@@ -11,6 +12,7 @@ mod site;
 pub mod wording;
 
 pub use analysis::Analysis;
+pub use corrections::CorrectionsView;
 pub use html::{STYLESHEET, html, templates};
 pub use report::{Advice, Report, write_report};
 pub use site::{Site, write_site};

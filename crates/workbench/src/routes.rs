@@ -47,6 +47,7 @@ pub fn router(bench: Arc<Bench>, guard: Guard) -> Router {
         .route("/runs/{run}/resume", page(pages::progress::resume))
         .route("/runs/{run}/paper", page(pages::run::paper))
         .route("/runs/{run}/paper.html", page(pages::run::download))
+        .route("/runs/{run}/corrections", page(pages::corrections::show))
         .route("/runs/{run}/view", page(pages::decide::first_view))
         .route("/runs/{run}/decide", page(pages::decide::decide))
         .route("/runs/{run}/contract", page(pages::contract::sign))

@@ -1,5 +1,5 @@
 use crate::terminal;
-use kriterion_core::case::Evidence;
+use kriterion_core::case::{Evidence, Term};
 use kriterion_core::vocabulary::{Attestation, Category, Level, parse_word};
 use kriterion_engine::case_folder::CaseFolder;
 use std::path::PathBuf;
@@ -36,6 +36,12 @@ pub struct Args {
     /// Evidence or assumptions that it tells against
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     contradicts: Vec<String>,
+    /// An assumption that it measures. `check` then gives the NPV at the measured value
+    #[arg(long, value_name = "ID", requires = "measured_value")]
+    measures: Option<String>,
+    /// A figure from the claim or the quote, or a sum of such figures, such as "380 / 4200"
+    #[arg(long, value_name = "VALUE", requires = "measures", allow_hyphen_values = true)]
+    measured_value: Option<String>,
     /// Topics, matched to the charters' required evidence
     #[arg(long, visible_alias = "tag", value_name = "TOPIC", value_delimiter = ',')]
     tags: Vec<String>,
@@ -70,6 +76,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         quote,
         sha256: None,
         optimistic_wording: None,
+        measures: args.measures,
+        measured_value: args.measured_value.map(Term::Formula),
     };
     for item in folder.add_evidence(vec![item])? {
         if args.json {

@@ -1,5 +1,6 @@
 //! Evidence, assumptions and late arrivals.
 
+use super::Term;
 use crate::fingerprint::fingerprint;
 use crate::vocabulary::{Attestation, Category, Level};
 use schemars::JsonSchema;
@@ -24,6 +25,12 @@ pub struct Evidence {
     /// Ids of evidence or assumptions that this item tells against.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub contradicts: Vec<String>,
+    /// The id of an assumption that this item measures. The case's value is then compared with `measured_value`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub measures: Option<String>,
+    /// A figure that stands in the claim or the quote, or a sum of such figures, such as `380 / 4200`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub measured_value: Option<Term>,
     /// Topics, matched to the charters' `required_evidence`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,

@@ -37,7 +37,7 @@ pub enum Refusal {
 }
 
 /// Quarters, days, months, hours, weeks, minutes and seconds in larger units, per cent, thousands and millions.
-const CONVERSIONS: [f64; 11] = [4.0, 7.0, 12.0, 24.0, 52.0, 60.0, 100.0, 365.0, 1e3, 3600.0, 1e6];
+pub(super) const CONVERSIONS: [f64; 11] = [4.0, 7.0, 12.0, 24.0, 52.0, 60.0, 100.0, 365.0, 1e3, 3600.0, 1e6];
 /// A shorter quote shows nothing, unless it is all that the item says.
 const LEAST_QUOTED_WORDS: usize = 3;
 
@@ -161,7 +161,7 @@ impl Correction {
 
 /// Where a number stands in a formula.
 #[derive(Clone, Copy)]
-enum Role {
+pub(super) enum Role {
     /// It multiplies or divides.
     Factor,
     /// It is compared with `t`, or added to it or taken from it.
@@ -175,7 +175,7 @@ fn read(formula: &str) -> Result<Expr, Refusal> {
         .map_err(|errors| Refusal::Unreadable(errors[0].message.clone()))
 }
 
-fn literals(formula: &Expr) -> Vec<(f64, Role)> {
+pub(super) fn literals(formula: &Expr) -> Vec<(f64, Role)> {
     fn collect(expr: &Expr, role: Role, found: &mut Vec<(f64, Role)>) {
         match &expr.node {
             Node::Number(value) => found.push((*value, role)),

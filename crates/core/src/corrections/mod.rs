@@ -6,12 +6,14 @@
 mod apply;
 mod check;
 mod docket;
+mod measured;
 mod record;
 mod tally;
 
 pub use apply::Change;
 pub use check::{Refusal, plain_formula};
 pub use docket::Proposals;
+pub use measured::Unmeasured;
 pub use record::*;
 pub use tally::Ballot;
 

@@ -20,7 +20,8 @@ pub(super) fn find(findings: &mut Findings<'_>) {
             );
         }
     }
-    let supported: BTreeSet<&String> = case.evidence.iter().flat_map(|item| &item.supports).collect();
+    let supported: BTreeSet<&String> =
+        case.evidence.iter().flat_map(|item| item.supports.iter().chain(&item.measures)).collect();
     for assumption in case.assumptions.iter().filter(|each| each.evidence.is_empty() && !supported.contains(&each.id)) {
         let text = format!("No evidence stands behind the assumed {} ({}).", assumption.title(), assumption.id);
         findings.add(FindingKind::UnsupportedAssumption, text, &[&assumption.id]);

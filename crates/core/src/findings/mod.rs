@@ -3,6 +3,7 @@
 mod economics;
 mod evidence;
 mod inputs;
+mod measured;
 mod spending;
 mod stages;
 
@@ -30,6 +31,7 @@ pub struct Finding {
 #[serde(rename_all = "snake_case")]
 pub enum FindingKind {
     NoEconomics,
+    MeasurementDiffers,
     WorkbookReview,
     PreferredLoses,
     DiffersFromWorkbook,
@@ -53,6 +55,7 @@ pub enum FindingKind {
     UnsupportedAssumption,
     UncostedOption,
     MissingTopic,
+    MeasurementAgrees,
 }
 
 pub fn find(case: &Case, appraisal: Option<&Appraisal>) -> Vec<Finding> {
@@ -89,6 +92,7 @@ struct Findings<'a> {
 impl Findings<'_> {
     fn finish(mut self) -> Vec<Finding> {
         evidence::find(&mut self);
+        measured::find(&mut self);
         self.list.sort_by_key(|finding| finding.kind);
         self.list
     }

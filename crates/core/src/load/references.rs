@@ -3,12 +3,15 @@
 use super::shape::Reader;
 use super::{CASE_FILE, ECONOMICS_FILE, INJECTION_FILE};
 use crate::case::{Case, Economics, Evidence, Link};
+use crate::corrections::Unmeasured;
 use crate::money::number;
 use crate::problem::{MAX_PROBLEMS, Place, Problem, suggest};
 use crate::vocabulary::Kind;
 use std::collections::BTreeSet;
 
 const MAX_EVIDENCE: usize = 50_000;
+/// Each costs a valuation of the whole case.
+const MAX_MEASUREMENTS: usize = 200;
 const MAX_SEATS: usize = 15;
 
 pub(super) fn check(case: &Case, charter_files: &[String], reader: &Reader) -> Vec<Problem> {
@@ -39,6 +42,8 @@ pub(super) fn check(case: &Case, charter_files: &[String], reader: &Reader) -> V
     }
     check.items(&case.injection.evidence, &ids, &late);
     let assumptions: BTreeSet<&str> = case.assumptions.iter().map(|each| each.id.as_str()).collect();
+    check.measurements(case, &case.evidence, &assumptions, &file);
+    check.measurements(case, &case.injection.evidence, &assumptions, &late);
     let mut updated = BTreeSet::new();
     for (index, update) in case.injection.updates.iter().enumerate() {
         let place = late.at("updates").at(index);
@@ -99,6 +104,26 @@ impl Check<'_> {
                 if targets.contains(&item.id) {
                     self.add(&place.at(key), format!("`{}` {key} itself", item.id), "name another item");
                 }
+            }
+        }
+    }
+
+    fn measurements(&mut self, case: &Case, items: &[Evidence], assumptions: &BTreeSet<&str>, file: &Place) {
+        let declared =
+            items.iter().enumerate().filter(|(_, item)| item.measures.is_some() || item.measured_value.is_some());
+        for (count, (index, item)) in declared.enumerate() {
+            let place = file.at("evidence").at(index);
+            if count == MAX_MEASUREMENTS {
+                let message = format!("over {MAX_MEASUREMENTS} items measure an assumption");
+                return self.add(&place.at("measures"), message, "declare one summary for each assumption");
+            }
+            match item.measurement(case) {
+                Ok(_) => {}
+                Err(Unmeasured::UnknownAssumption(_)) => {
+                    self.refer(&item.measures, assumptions, "assumption", &place.at("measures"))
+                }
+                Err(why @ Unmeasured::NoValue) => self.add(&place.at("measures"), why.to_string(), why.hint()),
+                Err(why) => self.add(&place.at("measured_value"), why.to_string(), why.hint()),
             }
         }
     }

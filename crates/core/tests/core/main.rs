@@ -7,5 +7,6 @@ mod editor;
 mod examples;
 mod linked;
 mod loading;
+mod measured;
 mod properties;
 mod quantities;

@@ -238,6 +238,8 @@ pub(crate) fn item(
         quote: None,
         sha256: None,
         optimistic_wording: None,
+        measures: None,
+        measured_value: None,
     }
 }
 

@@ -257,6 +257,8 @@ impl<'a> EvidenceTable<'a> {
             quote: optional("quote"),
             sha256: None,
             optimistic_wording: None,
+            measures: None,
+            measured_value: None,
         })
     }
 

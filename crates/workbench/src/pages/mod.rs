@@ -3,6 +3,7 @@
 pub mod case;
 pub mod committee;
 pub mod contract;
+pub mod corrections;
 pub mod decide;
 pub mod entry;
 pub mod extract;

@@ -166,6 +166,10 @@ impl Record {
         let tabs = [("This run", ""), ("Board paper", "/paper")];
         let mut tabs =
             tabs.map(|(text, page)| Link { marked: page == tab, ..Link::new(text, self.url(page)) }).to_vec();
+        // Even that there are corrections would give the advice away, so every audit has the tab once it is unsealed.
+        if self.run.deliberation.audit.is_some() && self.disclosure() != Advice::Omitted {
+            tabs.push(Link { marked: tab == "/corrections", ..Link::new("Corrections", self.url("/corrections")) });
+        }
         tabs.extend(self.case_url("").map(|case| Link::new("Back to the case", case)));
         Page::new(title).within(Link::new(&self.run.case.brief.title, self.case_url("").unwrap_or(self.url(""))), tabs)
     }

@@ -1,0 +1,67 @@
+//! What a run's seats would correct, each with a button that adopts it into the case.
+
+use super::run::Record;
+use crate::Bench;
+use crate::editor::Editor;
+use crate::form::{Field, Form};
+use crate::page::{link, sentences};
+use crate::visit::{Answer, Reply, Visit};
+use kriterion_core::money::Currency;
+use kriterion_engine::Error;
+use kriterion_service::corrections::{self, AdoptRequest, InCase};
+use kriterion_web::document::{Block, Text, Tone};
+use kriterion_web::{Advice, CorrectionsView};
+
+pub fn show(bench: &Bench, visit: &Visit) -> Answer {
+    let record = Record::open(bench, visit)?;
+    if record.disclosure() == Advice::Omitted {
+        return Ok(Reply::to(record.url("")));
+    }
+    let (folder, mut page) = (&record.run.folder, record.page("/corrections", "Corrections"));
+    let caution = |text: String| [Block::notice(Tone::Bad, ("corrections", "refused"), text)];
+    let cases = bench.workspace.cases().into_iter().filter_map(|site| Editor::at(bench, site).ok());
+    let cases: Vec<Editor> =
+        cases.filter(|case| case.files.brief("id") == Some(&record.run.manifest.case_id)).collect();
+    let case = match &cases[..] {
+        [case] if case.folder.load().is_ok() => Ok(case),
+        [] => Err("Its case is not in this workspace"),
+        [_] => Err("Its case has problems that must be mended first"),
+        _ => Err("Several cases in this workspace have its case's id"),
+    };
+    match case {
+        Err(why) => page = page.blocks(caution(format!("{why}, so nothing can be adopted here."))),
+        Ok(case) if visit.posted => {
+            let (correction, event_happened) =
+                (visit.get("correction").into(), !visit.get("event_happened").is_empty());
+            match corrections::adopt(folder, &case.folder, &AdoptRequest { correction, event_happened }) {
+                Ok(adopted) => return Ok(Reply::done(record.url("/corrections"), adopted.summary, &adopted.warnings)),
+                Err(error) => {
+                    page = page.blocks(caution(format!("Nothing was changed. {}", sentences(&Error::from(error)))))
+                }
+            }
+        }
+        Ok(_) => {}
+    }
+
+    let all = corrections::list(folder, case.ok().map(|case| &case.folder))?;
+    let view = CorrectionsView { audit: &all.audit, currency: Currency(&all.currency) };
+    page = page.blocks(view.opening());
+    if let Some(case) = case.ok().filter(|_| all.in_case.values().any(|each| *each == InCase::Adopted)) {
+        let steps =
+            [link("See the case", case.site.url("")), link("undo the latest change to it", case.site.url("/undo"))];
+        page =
+            page.say(Text::join(["This run and its paper stay as they were.".into(), Text::join(steps, ", or ")], " "));
+    }
+    for each in &all.audit.corrections {
+        let in_case = all.in_case.get(&each.id);
+        page = page.blocks([view.correction(each, in_case.map(InCase::to_string))]);
+        if in_case == Some(&InCase::Open) {
+            let event = each.proposal.correction.event.iter();
+            let happened =
+                event.map(|event| Field::tick("event_happened", &format!("This has now happened: {event}"), false));
+            let form = Form::new(&visit.path, format!("Adopt {} into the case", each.id));
+            page = page.form(form.hide("correction", &each.id).fields(happened));
+        }
+    }
+    page.blocks(view.others()).show()
+}
