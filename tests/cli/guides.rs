@@ -13,6 +13,11 @@ fn economics() {
 }
 
 #[test]
+fn corrections() {
+    Sandbox::new().follow_guide("docs/corrections.md");
+}
+
+#[test]
 fn lab() {
     Sandbox::new().follow_guide("docs/lab.md");
 }
