@@ -2,6 +2,7 @@ use crate::launch::{ModelArgs, interruptible};
 use crate::terminal::{self, fail};
 use jiff::Timestamp;
 use kriterion_core::vocabulary::parse_word;
+use kriterion_engine::protocol::Recipe;
 use kriterion_lab::suite::{Bench, Checked, Suite, Tier};
 use std::path::PathBuf;
 
@@ -34,6 +35,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut bench = Bench {
         runs_dir: &args.runs_dir,
         model: &models.model,
+        recipe: models.recipe.unwrap_or(Recipe::for_model(&models.model)),
         temperature: models.temperature,
         pool: &mut models.pool(),
         prices: &models.prices,

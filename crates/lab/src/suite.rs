@@ -6,7 +6,7 @@ use kriterion_core::vocabulary::Action;
 use kriterion_engine::case_folder::CaseFolder;
 use kriterion_engine::driver::{Budget, Pool, Prices, Source};
 use kriterion_engine::probe::{Stability, probe};
-use kriterion_engine::protocol::{Edition, Protocol, Setup};
+use kriterion_engine::protocol::{Edition, Protocol, Recipe, Setup};
 use kriterion_engine::store::{Condition, Recording, Run, RunFolder};
 use kriterion_engine::{Error, Result};
 use kriterion_models::Cancel;
@@ -63,6 +63,8 @@ pub struct Check {
 pub struct Bench<'a, 'p> {
     pub runs_dir: &'a Path,
     pub model: &'a str,
+    /// For live checks. A tape names its own.
+    pub recipe: Recipe,
     pub temperature: Option<f64>,
     pub pool: &'a mut Pool<'p>,
     pub prices: &'a Prices,
@@ -162,7 +164,7 @@ impl Check {
         let first = recording.as_ref().and_then(|tape| tape.entries.first());
         let origin = recording.as_ref().and_then(|tape| tape.lineage.as_ref()).map(|lineage| &lineage.run);
         let setup = Setup {
-            edition: recording.as_ref().map(|tape| Edition::of_tape(&tape.entries)).unwrap_or_default(),
+            edition: recording.as_ref().map_or(bench.recipe.latest(), |tape| Edition::of_tape(&tape.entries)),
             condition: self.condition.or(origin.map(|run| run.condition)).unwrap_or(Condition::C),
             seed: self.seed.or(origin.map(|run| run.seed)).unwrap_or_default(),
             perturbation: origin.and_then(|run| run.perturbation),

@@ -33,6 +33,9 @@ pub fn dissenter(subject: &Subject) -> Verdict {
             None
         } else if moved_towards(update, majority) {
             Some(format!("{}, towards the majority, and no new evidence answered it.", moved(update)))
+        } else if after.audit.is_some() {
+            // An audit lets a seat clear its own unknown, and every revision there states its reason.
+            None
         } else {
             let dropped = seat.blocking_unknowns.iter().find(|unknown| !is_kept(unknown))?;
             Some(format!("{member} dropped a blocking unknown that no new evidence answered: “{dropped}”"))

@@ -83,7 +83,7 @@ pub struct TwinRun {
 
 impl TwinResult {
     /// `None` unless the case is one of a pair.
-    pub(super) fn of(run: &Run, expected: &Expectations) -> Option<Self> {
+    pub(crate) fn of(run: &Run, expected: &Expectations) -> Option<Self> {
         let (twin, page) = (expected.twin.as_ref()?, PageOne::of(run));
         let upheld = |is_correction: bool| {
             page.points

@@ -62,6 +62,7 @@ fn each_tier_asks_what_it_declares_of_a_model() {
     run(dir.path(), "taped", setup(CASE, Condition::B), |_, _| {});
     let counted = calls.clone();
     let mut bench = Bench {
+        recipe: kriterion_engine::protocol::Recipe::Guided,
         runs_dir: dir.path(),
         model: runs::MODEL,
         temperature: None,
