@@ -150,3 +150,24 @@ fn ledger_add_declares_a_measurement() {
     let leading = &sandbox.json("econ case")["findings"][0];
     assert!(leading["text"].as_str().unwrap().ends_with("would be -£100k, not £500k."), "{leading}");
 }
+
+#[test]
+fn a_linked_workbook_takes_corrections_and_measurements_and_its_file_is_untouched() {
+    let sandbox = Sandbox::with_example("trade-portal");
+    let workbook = fs_err::read(sandbox.path("case/model.xlsx")).unwrap();
+    let at_a_tenth = sandbox.json("econ case --set as-online-share=0.1")["npv"]["mid"].as_f64().unwrap().round();
+    sandbox.ok("ledger add case --id ev-900 --category MEASURED --attestation AUTHORED --strength HIGH --source Logs \
+                --claim '420 of 4,200 orders moved online. Set-up costs £7,300.' \
+                --measures as-online-share --measured-value '420 / 4200'");
+    let leading = &sandbox.json("econ case")["findings"][0]["text"];
+    assert!(leading.as_str().unwrap().contains(&kriterion_core::money::Currency("GBP").short(at_a_tenth)), "{leading}");
+
+    let mut share = lower_share();
+    (share["target"], share["evidence_refs"]) = (json!("as-online-share"), json!(["ev-900"]));
+    audit(&sandbox, json!([share, cost("7300", "ev-900")]), "");
+    sandbox.ok(&adopting(&sandbox, "420 / 4200"));
+    assert_eq!(npv(&sandbox), at_a_tenth);
+    sandbox.ok(&adopting(&sandbox, "7300"));
+    assert_eq!(npv(&sandbox), at_a_tenth - 7300.0);
+    assert_eq!(fs_err::read(sandbox.path("case/model.xlsx")).unwrap(), workbook);
+}
