@@ -90,10 +90,11 @@ fn nearest_change(sweep: &Sweep<'_>, curve: Curve<'_>) -> Option<Change> {
     let origin = (start, curve(start));
     let mut last = [origin; 2];
     let mut nearest: Option<Change> = None;
+    let mut is_past_a_pole = [false; 2];
     for value in values.into_iter().filter(|value| *value != start) {
         let side = usize::from(value > start);
         let is_nearer = |value: f64| nearest.is_none_or(|change| (value - start).abs() < (change.value - start).abs());
-        if !is_nearer(last[side].0) {
+        if is_past_a_pole[side] || !is_nearer(last[side].0) {
             continue;
         }
         let next = (value, curve(value));
@@ -106,6 +107,8 @@ fn nearest_change(sweep: &Sweep<'_>, curve: Curve<'_>) -> Option<Change> {
             (false, true) => close_in(curve, edge(curve, next, last[side].0), next),
             (false, false) => None,
         };
+        // A terminal value changes sign where growth passes the rate, and a workbook means nothing beyond that.
+        is_past_a_pole[side] = sweep.is_dear() && change.is_none() && last[side].1 * next.1 < 0.0;
         nearest = change.filter(|change| is_nearer(change.value)).or(nearest);
         // Touching zero is not yet a change of sign.
         if next.1 != 0.0 {
