@@ -128,7 +128,7 @@ fn is_unsafe(c: char) -> bool {
 
 fn is_figure(cell: &str) -> bool {
     let digits = cell.trim_start_matches(|c: char| c.is_ascii_uppercase() || "+-£$€¥₹ ".contains(c));
-    cell.len() <= 24 && digits.starts_with(|c: char| c.is_ascii_digit())
+    cell == "–" || cell.len() <= 24 && digits.starts_with(|c: char| c.is_ascii_digit())
 }
 
 fn columns() -> Option<u16> {

@@ -4,7 +4,7 @@ use super::Places;
 use crate::launch::{ModelArgs, interruptible};
 use crate::terminal::{self, fail, one_line};
 use indicatif::HumanDuration;
-use kriterion_cluster::{Deed, Means, News, Store, Temporal};
+use kriterion_cluster::{News, Store, Temporal, WorkerEvent, WorkerResources};
 use kriterion_core::money::count;
 use kriterion_engine::driver::Budget;
 use kriterion_lab::experiment::{Ended, Experiment, Summary};
@@ -56,18 +56,19 @@ pub fn work(places: &Places, models: &ModelArgs) -> anyhow::Result<()> {
     let models = models.resolve()?;
     let (temporal, store) = places.open()?;
     let specs = models.seat_models.values().chain([&models.model]).cloned().collect();
-    let means = Means { models: specs, pool: models.pool(), prices: models.prices.clone(), budget: models.budget };
-    let worked = kriterion_cluster::work(temporal, &store, means, &interruptible(), &mut |deed| match deed {
-        Deed::Ready { name } => terminal::note(format_args!("{name} is waiting for runs on {}.", models.model)),
-        Deed::Started { run_id, done: 0 } => terminal::note(one_line(format_args!("{run_id}: started"))),
-        Deed::Started { run_id, done } => {
+    let resources =
+        WorkerResources { models: specs, pool: models.pool(), prices: models.prices.clone(), budget: models.budget };
+    let worked = kriterion_cluster::work(temporal, &store, resources, &interruptible(), &mut |event| match event {
+        WorkerEvent::Ready { name } => terminal::note(format_args!("{name} is waiting for runs on {}.", models.model)),
+        WorkerEvent::Started { run_id, done: 0 } => terminal::note(one_line(format_args!("{run_id}: started"))),
+        WorkerEvent::Started { run_id, done } => {
             terminal::note(one_line(format_args!("{run_id}: resumed after {}", count(done as f64, "call"))));
         }
-        Deed::Ended { ended, stands: false } if ended.failure.is_none() => {
+        WorkerEvent::Ended { ended, stands: false } if ended.failure.is_none() => {
             terminal::note(one_line(format_args!("{}: dropped, since another attempt finished first", ended.run_id)));
         }
-        Deed::Ended { ended, .. } => terminal::note(result(ended)),
-        Deed::Trouble(error) => terminal::warn(error),
+        WorkerEvent::Ended { ended, .. } => terminal::note(result(ended)),
+        WorkerEvent::Trouble(error) => terminal::warn(error),
     });
     Ok(worked?)
 }

@@ -3,6 +3,8 @@ use kriterion_core::findings::find;
 use kriterion_core::load::Loaded;
 use kriterion_core::money::count;
 use kriterion_engine::case_folder::{CaseFolder, FolderError};
+use kriterion_web::Analysis;
+use kriterion_web::document::Block;
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -42,6 +44,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         (case.charters.len(), "seat"),
     ];
     let sizes = sizes.map(|(size, noun)| count(size as f64, noun)).join(", ");
-    terminal::print(format!("{}\n\nNo problems: {sizes}.\n\n{}", views::heading(&case), views::findings(&findings)));
+    let sound = vec![views::heading(&case), Block::paragraph(format!("No problems: {sizes}."))];
+    terminal::show(&[sound, views::findings(&Analysis::recorded(&case, None, findings))].concat());
     Ok(())
 }

@@ -1,7 +1,6 @@
-use crate::terminal::{self, fail, table, wrap};
+use crate::terminal::{self, fail};
 use kriterion_lab::compare::Comparison;
 use kriterion_lab::experiment::{Plan, Record};
-use kriterion_web::document::{Block, Span, Text};
 use std::path::{Path, PathBuf};
 
 /// Say whether the committee earned its cost, from stored runs
@@ -45,25 +44,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         terminal::print_json(&comparison)?;
     } else {
         let blocks = comparison.models.iter().flat_map(|model| model.verdicts().into_iter().chain(model.headline()));
-        terminal::print(blocks.filter_map(plain).collect::<Vec<_>>().join("\n\n") + "\n");
+        terminal::show(&blocks.collect::<Vec<_>>());
     }
     files.iter().for_each(|path| terminal::note(format_args!("Wrote {}", path.display())));
     Ok(())
-}
-
-fn plain(block: Block) -> Option<String> {
-    match block {
-        Block::Paragraph(text) => Some(wrap(words(&text), "")),
-        Block::Notice(notice) => Some(wrap(words(&notice.text), "")),
-        Block::Table(each) => Some(table(&each.head, each.rows.iter().map(|row| row.iter().map(words)))),
-        _ => None,
-    }
-}
-
-fn words(text: &Text) -> String {
-    let word = |span: &Span| match span {
-        Span::Plain { text } | Span::Strong { text } | Span::Figure { text } | Span::Absent { text } => text.clone(),
-        _ => String::new(),
-    };
-    text.0.iter().map(word).collect()
 }

@@ -1,4 +1,4 @@
-use crate::launch::{ModelArgs, interruptible, register, sitting_progress};
+use crate::launch::{ModelArgs, experiment_progress, interruptible, register};
 use crate::terminal::{self, fail, one_line};
 use kriterion_engine::Error;
 use kriterion_engine::probe::{Diagnosis, probe};
@@ -38,7 +38,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             let register = register().ok_or_else(|| fail("the result has nowhere to go", "set KRITERION_CACHE"))?;
             let runs = tempfile::tempdir()?;
             let mut runner = Runner { runs_dir: runs.path(), pool: &mut pool, prices: &models.prices, cancel: &cancel };
-            let result = qualify(spec, models.temperature, &mut runner, models.budget, &mut sitting_progress(TRAPS))?;
+            let result =
+                qualify(spec, models.temperature, &mut runner, models.budget, &mut experiment_progress(TRAPS))?;
             register.put(spec, digest, &result)?;
             unqualified = unqualified.or((!result.qualified).then_some(spec));
             standing = Some(result);

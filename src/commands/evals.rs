@@ -25,7 +25,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.run.json {
         terminal::print_json(&export)?;
     } else {
-        terminal::print(scores::evals(&export));
+        terminal::show(&scores::evals(&export));
     }
     match (export.green, export.counts.fail) {
         (true, _) => Ok(()),

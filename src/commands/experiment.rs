@@ -1,5 +1,5 @@
 use crate::cluster::{self, Places};
-use crate::launch::{ModelArgs, interruptible, sitting_progress};
+use crate::launch::{ModelArgs, experiment_progress, interruptible};
 use crate::terminal::{self, fail, wrap};
 use crate::views;
 use kriterion_core::money::{count, number};
@@ -7,7 +7,7 @@ use kriterion_core::vocabulary::parse_word;
 use kriterion_engine::driver::Budget;
 use kriterion_engine::protocol::Recipe;
 use kriterion_engine::store::Condition;
-use kriterion_lab::experiment::{Experiment, Plan, Runner, Sitting, Summary};
+use kriterion_lab::experiment::{Experiment, PendingRuns, Plan, Runner, Summary};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -63,11 +63,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let models = args.models.settle(&mut plan)?;
     let experiment = Experiment::continuing(plan, &args.runs_dir)?;
     let (name, record) = (&experiment.design().name, experiment.record(&args.runs_dir)?);
-    let mut sitting = Sitting::survey(&experiment, &args.runs_dir)?;
+    let mut remaining = PendingRuns::survey(&experiment, &args.runs_dir)?;
     if let Some(number) = args.twin {
-        sitting = sitting.only_twin(number)?;
+        remaining = remaining.only_twin(number)?;
     }
-    let (planned, pending) = (sitting.summary().planned, sitting.pending());
+    let (planned, pending) = (remaining.summary().planned, remaining.pending());
     terminal::note(format_args!(
         "Experiment {name} ({:.12}) on {}, under {}: {}, {pending} to do.",
         record.fingerprint,
@@ -79,14 +79,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         terminal::warn("at temperature 0 the seeds are copies, so the criterion will not be evaluable");
     }
     if args.dry_run {
-        let estimate = sitting.estimate(&models.prices)?;
+        let estimate = remaining.estimate(&models.prices)?;
         if args.json {
             return terminal::print_json(&json!({
                 "name": name, "fingerprint": record.fingerprint, "planned": planned, "pending": pending,
                 "recipe": experiment.edition().recipe(), "estimate": estimate,
             }));
         }
-        terminal::print(views::estimate(&estimate, &models.budget));
+        terminal::show(&views::estimate(&estimate, &models.budget));
         return Ok(());
     }
 
@@ -99,7 +99,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             if shares { experiment.join(&args.runs_dir)? } else { experiment.register(&args.runs_dir)? };
         let (mut pool, cancel) = (models.pool(), interruptible());
         let mut runner = Runner { runs_dir: &args.runs_dir, pool: &mut pool, prices: &models.prices, cancel: &cancel };
-        sitting.run(&mut runner, models.budget, &mut sitting_progress(planned))?
+        remaining.run(&mut runner, models.budget, &mut experiment_progress(planned))?
     };
     if args.json {
         let mut json = json!(summary);

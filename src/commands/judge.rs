@@ -75,7 +75,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.json {
         return terminal::print_json(&panel);
     }
-    terminal::print(judged::panel(&panel));
+    terminal::show(&judged::panel(&panel));
     Ok(())
 }
 

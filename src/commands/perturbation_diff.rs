@@ -27,6 +27,6 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.json {
         return terminal::print_json(&diff);
     }
-    terminal::print(scores::perturbation(&diff, base.case.currency()));
+    terminal::show(&scores::perturbation(&diff, base.case.currency()));
     Ok(())
 }

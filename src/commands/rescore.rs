@@ -21,7 +21,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.json {
         terminal::print_json(&rescored)?;
     } else if !rescored.runs.is_empty() {
-        terminal::print(scores::rescored(&rescored));
+        terminal::show(&scores::rescored(&rescored));
     }
     if rescored.unreadable.is_empty() {
         return Ok(());

@@ -3,7 +3,7 @@ use crate::terminal::{self, fail};
 use jiff::Timestamp;
 use kriterion_core::vocabulary::parse_word;
 use kriterion_engine::protocol::Recipe;
-use kriterion_lab::suite::{Bench, Checked, Suite, Tier};
+use kriterion_lab::suite::{Checked, Suite, SuiteRunner, Tier};
 use std::path::PathBuf;
 
 /// Run the suites of one tier, and hold each run to the evals
@@ -32,7 +32,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return Err(fail(format_args!("no suite there declares the tier {}", args.tier), "choose another with --tier"));
     }
     let models = args.models.resolve()?;
-    let mut bench = Bench {
+    let mut runner = SuiteRunner {
         runs_dir: &args.runs_dir,
         model: &models.model,
         recipe: models.recipe.unwrap_or(Recipe::for_model(&models.model)),
@@ -45,7 +45,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     };
     let (started, mut checks) = (Timestamp::now().strftime("%Y%m%d-%H%M%S%3f").to_string(), Vec::new());
     for (number, suite) in (1..).zip(&chosen) {
-        checks.extend(suite.run(&format!("suite-{started}-{number}"), &mut bench)?);
+        checks.extend(suite.run(&format!("suite-{started}-{number}"), &mut runner)?);
     }
     if args.json {
         let skipped: Vec<_> = others.iter().map(|suite| suite.path.to_string_lossy()).collect();

@@ -41,7 +41,7 @@ impl ModelArgs {
 }
 
 /// A line for each finished run, with the time left, and a bar for the runs under way where there is a terminal.
-pub fn sitting_progress(planned: usize) -> impl FnMut(Step<'_>) {
+pub fn experiment_progress(planned: usize) -> impl FnMut(Step<'_>) {
     let (started, mut calls, mut open) = (Instant::now(), ProgressBar::hidden(), BTreeSet::new());
     move |step| match step {
         Step::Starting(job) => {

@@ -4,7 +4,7 @@ mod experiment;
 mod models;
 mod progress;
 
-pub use experiment::sitting_progress;
+pub use experiment::experiment_progress;
 pub use kriterion_service::models::register;
 pub use models::ModelArgs;
 
@@ -64,13 +64,14 @@ impl RunArgs {
         prepared.warnings.iter().for_each(terminal::warn);
         if !self.json {
             let first = prepared.protocol.first();
-            terminal::print(views::summary(&first.case, first.appraisal.as_ref()) + "\n");
+            terminal::show(&views::summary(&first.case, first.appraisal.as_ref()));
+            terminal::print("");
         }
         if self.dry_run {
             if self.json {
                 return terminal::print_json(&prepared.estimate());
             }
-            terminal::print(views::estimate(&prepared.estimate(), &prepared.models.budget));
+            terminal::show(&views::estimate(&prepared.estimate(), &prepared.models.budget));
             return Ok(());
         }
 

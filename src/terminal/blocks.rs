@@ -64,7 +64,7 @@ fn ranges(chart: &Ranges) -> String {
         };
         [row.label.clone(), from.into(), centre.into(), to.into(), (0..=BAR_WIDTH).map(mark).collect()]
     });
-    format!("{}\n{}", table(["", "Worst", "Central", "Best", ""], rows), wrap(&chart.caption, ""))
+    format!("{}\n{}", table(["", "Low", "Central", "High", ""], rows), wrap(&chart.caption, ""))
 }
 
 fn lines(lines: impl Iterator<Item = String>) -> String {

@@ -1,17 +1,21 @@
-//! Records as text for the terminal.
+//! What each command shows, as blocks of the pages' document model. `terminal::show` writes them.
 
-mod appraisal;
+mod case;
 pub mod judged;
 pub mod life;
 mod outcome;
 pub mod portfolio;
 pub mod revisit;
 pub mod scores;
-mod sensitivity;
-mod summary;
 mod validation;
 
-pub use appraisal::appraisal;
+pub use case::{appraisal, findings, heading, summary};
 pub use outcome::{estimate, outcome, outcome_json};
-pub use summary::{findings, heading, summary};
 pub use validation::validation;
+
+use kriterion_web::document::{Block, Text};
+
+/// A table of plain words.
+fn table<Row: IntoIterator<Item = String>>(head: &[&str], rows: impl IntoIterator<Item = Row>) -> Block {
+    Block::table("", head, rows.into_iter().map(|row| row.into_iter().map(Text::from).collect()))
+}

@@ -59,7 +59,7 @@ pub fn outcome_json(run: &Run, life: &Life, report: &Path) -> Value {
     })
 }
 
-pub fn estimate(estimate: &Estimate, budget: &Budget) -> String {
+pub fn estimate(estimate: &Estimate, budget: &Budget) -> Vec<Block> {
     let mut text = format!(
         "Dry run: nothing was sent or written. With no retry and no cache hit, expect {}, about {} tokens in and {} out, \
          and a longest prompt of about {} tokens. Estimated cost: {}.",
@@ -78,7 +78,7 @@ pub fn estimate(estimate: &Estimate, budget: &Budget) -> String {
     {
         text += " That is over the budget.";
     }
-    crate::terminal::wrap(text, "")
+    vec![Block::paragraph(text)]
 }
 
 fn dollars(cost: Option<f64>) -> String {

@@ -1,6 +1,6 @@
 //! Evals, measures and comparisons of stored runs, for the terminal.
 
-use crate::terminal::{one_line, table, wrap};
+use super::table;
 use kriterion_core::money::Currency;
 use kriterion_core::vocabulary::{Action, spoken};
 use kriterion_engine::store::Condition;
@@ -8,12 +8,13 @@ use kriterion_lab::evals::{Export, Fixture, Status};
 use kriterion_lab::measures::{Measures, Share};
 use kriterion_lab::perturbation::{Diff, Side};
 use kriterion_lab::rescore::{Metric, Rescored};
+use kriterion_web::document::Block;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
 const MOST_FAULTS: usize = 3;
 
-pub fn evals(export: &Export) -> String {
+pub fn evals(export: &Export) -> Vec<Block> {
     let row = |fixture: &Fixture| {
         let (status, found) = match (fixture.status, fixture.details.len()) {
             (Status::Fail, 2..) => ("FAIL".into(), format!("{} faults, below.", fixture.details.len())),
@@ -23,22 +24,21 @@ pub fn evals(export: &Export) -> String {
         [fixture.fixture_id.to_owned(), fixture.name.into(), status, found]
     };
     let mut parts = vec![
-        one_line(format_args!("{}: {}, condition {}", export.run_id, export.case_id, export.condition)),
-        table(["Eval", "Checks", "Result", "Found"], export.fixtures.iter().map(row)),
+        Block::paragraph(format!("{}: {}, condition {}", export.run_id, export.case_id, export.condition)),
+        table(&["Eval", "Checks", "Result", "Found"], export.fixtures.iter().map(row)),
     ];
     let listed =
         export.fixtures.iter().filter(|each| each.details.len() > 1).map(|each| (each.fixture_id, &each.details));
     for (title, faults) in listed.chain([("Breaches", &export.breaches)]).filter(|(_, faults)| !faults.is_empty()) {
-        let mut lines: Vec<String> = faults.iter().take(MOST_FAULTS).map(|fault| wrap(fault, "- ")).collect();
-        lines.extend((faults.len() > MOST_FAULTS).then(|| "- The rest are in run-export.json.".into()));
-        parts.push(format!("{title}\n{}", lines.join("\n")));
+        let rest = (faults.len() > MOST_FAULTS).then(|| "The rest are in run-export.json.".into());
+        parts.extend(Block::listed(title, faults.iter().take(MOST_FAULTS).map(Into::into).chain(rest)));
     }
     parts.extend(export.measures.as_ref().map(measures));
-    parts.push(format!("{}: {}.", if export.green { "Green" } else { "Not green" }, export.counts));
-    parts.join("\n\n")
+    parts.push(Block::paragraph(format!("{}: {}.", if export.green { "Green" } else { "Not green" }, export.counts)));
+    parts
 }
 
-fn measures(measures: &Measures) -> String {
+fn measures(measures: &Measures) -> Block {
     let mean = |mean: Option<f64>| mean.map_or("none to count".into(), |mean| format!("{:.0}%", mean * 100.0));
     let tokens = measures.input_tokens.zip(measures.output_tokens);
     let rows = [
@@ -57,10 +57,10 @@ fn measures(measures: &Measures) -> String {
         ("Tokens", tokens.map_or("unknown".into(), |(input, output)| format!("{input} in, {output} out"))),
         ("Cost", measures.cost_usd.map_or("unknown".into(), |usd| format!("${usd:.2}"))),
     ];
-    table(["Measure", ""], rows.map(|(name, value)| [name.to_owned(), value]))
+    table(&["Measure", ""], rows.map(|(name, value)| [name.to_owned(), value]))
 }
 
-pub fn perturbation(diff: &Diff, currency: Currency<'_>) -> String {
+pub fn perturbation(diff: &Diff, currency: Currency<'_>) -> Vec<Block> {
     let (base, perturbed) = (&diff.base, &diff.perturbed);
     let row = |name: &str, show: &dyn Fn(&Side) -> String| [name.to_owned(), show(base), show(perturbed)];
     let mut rows = vec![
@@ -87,10 +87,10 @@ pub fn perturbation(diff: &Diff, currency: Currency<'_>) -> String {
             }
         ),
     };
-    format!("{}\n\n{}", table(["", &base.run, &perturbed.run], rows), wrap(finding, ""))
+    vec![table(&["", &base.run, &perturbed.run], rows), Block::paragraph(finding)]
 }
 
-pub fn rescored(rescored: &Rescored) -> String {
+pub fn rescored(rescored: &Rescored) -> Vec<Block> {
     let name = group_name(rescored.groups.iter().map(|group| &group.model));
     let (mut totals, mut rates) = (Vec::new(), Vec::new());
     for group in &rescored.groups {
@@ -109,21 +109,19 @@ pub fn rescored(rescored: &Rescored) -> String {
         [format!("{second} less {first}"), spoken(&gap.metric.to_string())].into_iter().chain(points)
     });
     let classes = rescored.classes_not_applicable.map(spoken).join(" and ");
-    [
-        table(["Condition", "Green runs", "Evals", "Failure classes", "Normalising rules"], totals),
-        table(["Condition", "First attempts", "Raw", "Normalised"], rates),
+    vec![
+        table(&["Condition", "Green runs", "Evals", "Failure classes", "Normalising rules"], totals),
+        table(&["Condition", "First attempts", "Raw", "Normalised"], rates),
         match rescored.gaps.is_empty() {
-            true => "There is no gap to split: no two conditions ran the same case with the same seed.".into(),
-            false => table(["Gap, in points", "First attempts", "Raw", "Removed by normalising", "Real"], gaps),
+            true => {
+                Block::paragraph("There is no gap to split: no two conditions ran the same case with the same seed.")
+            }
+            false => table(&["Gap, in points", "First attempts", "Raw", "Removed by normalising", "Real"], gaps),
         },
-        wrap(
-            format_args!(
-                "The classes {classes} do not apply: a judgment has no one right answer. No model was called."
-            ),
-            "",
-        ),
+        Block::note(format!(
+            "The classes {classes} do not apply: a judgment has no one right answer. No model was called."
+        )),
     ]
-    .join("\n\n")
 }
 
 /// Names a condition, and its model too where there is more than one.

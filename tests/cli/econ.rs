@@ -15,7 +15,7 @@ fn a_what_if_is_labelled_and_never_saved() {
         assert_eq!(appraisal["what_if"], serde_json::json!([{ "id": "as-productivity-uplift", "value": 0.095 }]));
     }
     let outcome = sandbox.run("econ case --set as-support-cost=£2.5m");
-    assert!(outcome.stdout.contains("WHAT-IF, not the case as written: as-support-cost = £2,500,000"));
+    assert!(outcome.stdout.contains("What if: support cost in year 2 at £2,500,000. This is not the case as written."));
     assert!(outcome.stderr.contains("warning: £2,500,000 is outside the range"));
     assert_eq!(sandbox.read("case/case.toml"), before);
 }
@@ -24,7 +24,7 @@ fn a_what_if_is_labelled_and_never_saved() {
 fn a_bad_what_if_says_what_to_type() {
     let sandbox = Sandbox::with_example("data-centre-exit");
     let mistakes = [
-        ("as-slips=2", "hint: did you mean `as-slip`?"),
+        ("as-slips=2", "did you mean `as-slip`?"),
         ("as-slip=1,5", "with a point for decimals"),
         ("as-cloud-bill=£2m", "is not in the unit “USD”"),
         ("as-slip", "hint: write ID=VALUE"),

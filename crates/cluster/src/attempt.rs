@@ -11,7 +11,7 @@ use kriterion_models::Cancel;
 use std::collections::BTreeSet;
 
 /// What a worker brings of its own.
-pub struct Means<'a> {
+pub struct WorkerResources<'a> {
     /// The only specs that it will open.
     pub models: BTreeSet<String>,
     pub pool: Pool<'a>,
@@ -21,7 +21,7 @@ pub struct Means<'a> {
 }
 
 /// What a worker's operator is told.
-pub enum Deed<'a> {
+pub enum WorkerEvent<'a> {
     Ready {
         name: &'a str,
     },
@@ -38,7 +38,7 @@ pub enum Deed<'a> {
     Trouble(&'a Error),
 }
 
-impl Means<'_> {
+impl WorkerResources<'_> {
     /// `answered` is told the number of calls on the tape.
     pub(crate) fn attempt(
         &mut self,
@@ -46,7 +46,7 @@ impl Means<'_> {
         number: usize,
         cancel: &Cancel,
         answered: &dyn Fn(usize),
-        on: &mut dyn FnMut(Deed<'_>),
+        on: &mut dyn FnMut(WorkerEvent<'_>),
     ) -> Result<Outcome> {
         let missing = || Error::new(format!("the store has no job {number}"), "give every machine the same --store");
         let job: Job = store.read(Shelf::Jobs, &number.to_string())?.ok_or_else(missing)?;
@@ -59,7 +59,7 @@ impl Means<'_> {
             // Only the donor that stands will do, so it is never made here.
             let Some(bytes) = store.get(Shelf::Runs, &donor.run_id)? else {
                 let ended = failed(id, "no_donor", format!("{} has no challenges to lend", donor.run_id));
-                on(Deed::Ended { ended: &ended, stands: false });
+                on(WorkerEvent::Ended { ended: &ended, stands: false });
                 return store.put(Shelf::Failed, id, json(&ended)).map(|()| Outcome::Settled);
             };
             unpack(&bytes, &RunFolder::named(scratch.path(), &donor.run_id)?)?;
@@ -70,7 +70,7 @@ impl Means<'_> {
             unpack(&bytes, &folder)?;
             paid = read_tape(&folder.path().join(files::TAPE))?;
         }
-        on(Deed::Started { run_id: id, done: paid.len() });
+        on(WorkerEvent::Started { run_id: id, done: paid.len() });
 
         // Each copy is a whole folder, so the calls of two attempts are never mixed.
         let keep = || store.put(Shelf::Partial, id, pack(&folder)?);
@@ -81,16 +81,16 @@ impl Means<'_> {
             spend(&mut self.budget, &Usage::of([entry]));
             calls += 1;
             answered(calls);
-            keep().unwrap_or_else(|error| on(Deed::Trouble(&error)));
+            keep().unwrap_or_else(|error| on(WorkerEvent::Trouble(&error)));
         })?;
 
         if folder.exists() && folder.manifest()?.is_final() {
             let stands = store.put_if_absent(Shelf::Runs, id, pack(&folder)?)?;
-            on(Deed::Ended { ended: &ended, stands });
-            store.remove(Shelf::Partial, id).unwrap_or_else(|error| on(Deed::Trouble(&error)));
+            on(WorkerEvent::Ended { ended: &ended, stands });
+            store.remove(Shelf::Partial, id).unwrap_or_else(|error| on(WorkerEvent::Trouble(&error)));
             return Ok(Outcome::Settled);
         }
-        on(Deed::Ended { ended: &ended, stands: false });
+        on(WorkerEvent::Ended { ended: &ended, stands: false });
         if cancel.is_set() {
             return Ok(Outcome::Left);
         }

@@ -14,7 +14,7 @@ mod temporal;
 mod worker;
 mod workflow;
 
-pub use attempt::{Deed, Means};
+pub use attempt::{WorkerEvent, WorkerResources};
 pub use store::Store;
 pub use submit::{News, submit};
 pub use temporal::Temporal;

@@ -1,7 +1,7 @@
 //! A worker: Temporal on one thread, and the model on the caller's, so that a slow call never delays a heartbeat.
 
 use crate::activities::{Order, Recruit, Recruiting, Running};
-use crate::attempt::{Deed, Means};
+use crate::attempt::{WorkerEvent, WorkerResources};
 use crate::schedule::Outcome;
 use crate::store::Store;
 use crate::temporal::{SHARED_QUEUE, Temporal};
@@ -20,28 +20,28 @@ use temporalio_sdk::{Runtime, Worker, WorkerOptions};
 pub fn work(
     temporal: Temporal,
     store: &Store,
-    mut means: Means<'_>,
+    mut resources: WorkerResources<'_>,
     stop: &Cancel,
-    on: &mut dyn FnMut(Deed<'_>),
+    on: &mut dyn FnMut(WorkerEvent<'_>),
 ) -> Result<()> {
     let name = format!("worker-{:.8}", fingerprint(&RandomState::new().hash_one(std::process::id()).to_string()));
     let recruiting =
-        Recruiting { me: Recruit { name: name.clone(), models: means.models.clone() }, store: store.clone() };
+        Recruiting { me: Recruit { name: name.clone(), models: resources.models.clone() }, store: store.clone() };
     let (sender, orders) = mpsc::channel();
     let running = Running { orders: sender, stop: stop.clone() };
     let listener = std::thread::spawn(move || {
         crate::block_on(listen(&temporal, recruiting, running)).map_err(|cause| temporal.error(cause))
     });
-    on(Deed::Ready { name: &name });
+    on(WorkerEvent::Ready { name: &name });
     while !listener.is_finished() {
         let Ok(Order { ticket, cancel, calls, reply }) = orders.recv_timeout(Duration::from_millis(250)) else {
             continue;
         };
         let answered = |count| calls.store(count, Ordering::Relaxed);
-        let outcome = means.attempt(&store.of(&ticket.experiment), ticket.job, &cancel, &answered, on);
+        let outcome = resources.attempt(&store.of(&ticket.experiment), ticket.job, &cancel, &answered, on);
         // Nobody waits for the outcome of an attempt that the server has given up on.
         drop(reply.send(outcome.unwrap_or_else(|error| {
-            on(Deed::Trouble(&error));
+            on(WorkerEvent::Trouble(&error));
             Outcome::Broken(error.into())
         })));
     }

@@ -7,7 +7,7 @@ use kriterion_engine::life::Portfolio;
 use kriterion_engine::scripted::Scripted;
 use kriterion_engine::store::Condition;
 use kriterion_lab::compare::Comparison;
-use kriterion_lab::experiment::{Experiment, Plan, PlannedTraps, Record, Runner, Sitting};
+use kriterion_lab::experiment::{Experiment, PendingRuns, Plan, PlannedTraps, Record, Runner};
 use kriterion_models::Cancel;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -90,11 +90,11 @@ fn experiment(runs: usize, runs_dir: &Path) -> usize {
         ..Plan::default()
     };
     let experiment = Experiment::new(plan).unwrap();
-    let sitting = Sitting::survey(&experiment, runs_dir).unwrap();
+    let remaining = PendingRuns::survey(&experiment, runs_dir).unwrap();
     let _joined = experiment.join(runs_dir).unwrap();
     let mut pool = Pool::new(|spec| Ok(Box::new(Scripted::new(spec, |_, _| {}))));
     let mut runner = Runner { runs_dir, pool: &mut pool, prices: &Prices::default(), cancel: &Cancel::default() };
-    sitting.run(&mut runner, Budget::default(), &mut |_| {}).unwrap().complete
+    remaining.run(&mut runner, Budget::default(), &mut |_| {}).unwrap().complete
 }
 
 fn peak_megabytes() -> f64 {

@@ -1,7 +1,7 @@
 //! A short examination: one trap of each family, put to the single agent, which is the cheapest whole protocol.
 
 use crate::expectations::Family;
-use crate::experiment::{Experiment, Plan, PlannedTraps, Runner, Sitting, Step};
+use crate::experiment::{Experiment, PendingRuns, Plan, PlannedTraps, Runner, Step};
 use jiff::Timestamp;
 use kriterion_engine::driver::Budget;
 use kriterion_engine::protocol::Recipe;
@@ -34,7 +34,7 @@ pub fn qualify(
         ..Plan::default()
     })?;
     let mut right = 0;
-    let summary = Sitting::survey(&experiment, runner.runs_dir)?.run(runner, budget, &mut |step| {
+    let summary = PendingRuns::survey(&experiment, runner.runs_dir)?.run(runner, budget, &mut |step| {
         if let Step::Ended { job, ended, .. } = &step
             && let Some((expected, action)) = job.expected.as_ref().zip(ended.action)
         {

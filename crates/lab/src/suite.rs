@@ -60,7 +60,7 @@ pub struct Check {
 }
 
 /// Where a suite's runs go, and the model for the live tiers.
-pub struct Bench<'a, 'p> {
+pub struct SuiteRunner<'a, 'p> {
     pub runs_dir: &'a Path,
     pub model: &'a str,
     /// For live checks. A tape names its own.
@@ -121,21 +121,21 @@ impl Suite {
     }
 
     /// `name` starts the id of each run that it makes.
-    pub fn run(&self, name: &str, bench: &mut Bench<'_, '_>) -> Result<Vec<Checked>> {
+    pub fn run(&self, name: &str, runner: &mut SuiteRunner<'_, '_>) -> Result<Vec<Checked>> {
         let beside = self.path.parent().unwrap_or(Path::new("."));
         // All is read before anything is spent.
-        let ready = self.checks.iter().map(|check| check.load(beside, bench)).collect::<Result<Vec<_>>>()?;
+        let ready = self.checks.iter().map(|check| check.load(beside, runner)).collect::<Result<Vec<_>>>()?;
         if self.tier == Tier::Stable
-            && probe(bench.pool.get(bench.model)?, bench.temperature, bench.cancel)?.stability == Stability::Flaky
+            && probe(runner.pool.get(runner.model)?, runner.temperature, runner.cancel)?.stability == Stability::Flaky
         {
             let message =
-                format!("{} needs a model that repeats itself, and {} is flaky", self.path.display(), bench.model);
+                format!("{} needs a model that repeats itself, and {} is flaky", self.path.display(), runner.model);
             return Err(Error::new(message, "try --temperature 0, or declare the suite live-flaky"));
         }
         let mut results = Vec::new();
         for (number, (check, ready)) in (1..).zip(self.checks.iter().zip(ready)) {
             let seeds = (ready.setup.seed..).take(if self.tier == Tier::LiveFlaky { FLAKY_SEEDS as usize } else { 1 });
-            let runs = seeds.map(|seed| check.attempt(&ready, seed, &format!("{name}-{number}-seed-{seed}"), bench));
+            let runs = seeds.map(|seed| check.attempt(&ready, seed, &format!("{name}-{number}-seed-{seed}"), runner));
             let runs = runs.collect::<Result<Vec<_>>>()?;
             results.push(Checked {
                 suite: self.path.display().to_string(),
@@ -155,38 +155,38 @@ struct Ready {
 }
 
 impl Check {
-    fn load(&self, beside: &Path, bench: &mut Bench<'_, '_>) -> Result<Ready> {
+    fn load(&self, beside: &Path, runner: &mut SuiteRunner<'_, '_>) -> Result<Ready> {
         let path = beside.join(&self.case);
         let case = CaseFolder::open(&path).map_err(plain)?.load().map_err(plain)?.case;
         let expected = Expectations::for_case(&path, &case)?;
         let recording = self.tape.as_ref().map(|tape| Recording::open(&beside.join(tape))).transpose()?;
-        recording.iter().filter_map(|tape| tape.warning(jiff::Timestamp::now())).for_each(&mut *bench.note);
+        recording.iter().filter_map(|tape| tape.warning(jiff::Timestamp::now())).for_each(&mut *runner.note);
         let first = recording.as_ref().and_then(|tape| tape.entries.first());
         let origin = recording.as_ref().and_then(|tape| tape.lineage.as_ref()).map(|lineage| &lineage.run);
         let setup = Setup {
-            edition: recording.as_ref().map_or(bench.recipe.latest(), |tape| Edition::of_tape(&tape.entries)),
+            edition: recording.as_ref().map_or(runner.recipe.latest(), |tape| Edition::of_tape(&tape.entries)),
             condition: self.condition.or(origin.map(|run| run.condition)).unwrap_or(Condition::C),
             seed: self.seed.or(origin.map(|run| run.seed)).unwrap_or_default(),
             perturbation: origin.and_then(|run| run.perturbation),
-            temperature: first.map_or(bench.temperature, |entry| entry.request.temperature),
-            ..Setup::new(case, first.map_or(bench.model, |entry| &entry.model))
+            temperature: first.map_or(runner.temperature, |entry| entry.request.temperature),
+            ..Setup::new(case, first.map_or(runner.model, |entry| &entry.model))
         };
         Ok(Ready { setup, expected, recording })
     }
 
-    fn attempt(&self, ready: &Ready, seed: u64, id: &str, bench: &mut Bench<'_, '_>) -> Result<Tried> {
-        (bench.note)(format!("Running {id}"));
-        let folder = RunFolder::named(bench.runs_dir, id)?;
+    fn attempt(&self, ready: &Ready, seed: u64, id: &str, runner: &mut SuiteRunner<'_, '_>) -> Result<Tried> {
+        (runner.note)(format!("Running {id}"));
+        let folder = RunFolder::named(runner.runs_dir, id)?;
         let protocol = Protocol::new(Setup { seed, ..ready.setup.clone() })?;
         let options = StartOptions { expected: ready.expected.clone(), ..StartOptions::default() };
         let driver = launch::begin(folder.lock()?, protocol, &folder, &options)?;
         let source = match &ready.recording {
             Some(recording) => Source::Replay(&recording.entries),
-            None => Source::Live { pool: bench.pool, prices: bench.prices, budget: bench.budget },
+            None => Source::Live { pool: runner.pool, prices: runner.prices, budget: runner.budget },
         };
-        let faults = match launch::conclude(&folder, driver.finish(source, bench.cancel, &mut |_| {})) {
+        let faults = match launch::conclude(&folder, driver.finish(source, runner.cancel, &mut |_| {})) {
             Ok(finished) => self.faults(&finished.run, &finished.scores),
-            Err(error) if bench.cancel.is_set() => return Err(error.into()),
+            Err(error) if runner.cancel.is_set() => return Err(error.into()),
             Err(error) => vec![error.message],
         };
         Ok(Tried { run: id.into(), faults })

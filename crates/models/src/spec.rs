@@ -31,6 +31,16 @@ impl Spec {
     pub fn name(&self) -> &str {
         &self.name
     }
+
+    /// Only a model in this process is known to cost nothing.
+    pub fn is_free(&self) -> bool {
+        self.backend == Backend::Embedded
+    }
+
+    /// Only in this process is a reply known to follow from its request, which holds the seed.
+    pub fn repeats_itself(&self) -> bool {
+        self.backend == Backend::Embedded
+    }
 }
 
 impl Backend {

@@ -27,14 +27,19 @@ fn stocked(folder: &tempfile::TempDir) -> Store {
 }
 
 /// A worker whose seats all recommend this action.
-fn worker(action: &'static str) -> Means<'static> {
+fn worker(action: &'static str) -> WorkerResources<'static> {
     let pool = Pool::new(move |spec| {
         let script = move |_: &_, reply: &mut Value| {
             reply.get_mut("recommendation").into_iter().for_each(|field| *field = action.into())
         };
         Ok(Box::new(Scripted::new(spec, script)))
     });
-    Means { models: ["scripted".to_owned()].into(), pool, prices: Prices::default(), budget: Budget::default() }
+    WorkerResources {
+        models: ["scripted".to_owned()].into(),
+        pool,
+        prices: Prices::default(),
+        budget: Budget::default(),
+    }
 }
 
 #[test]
@@ -42,12 +47,12 @@ fn of_two_attempts_that_finish_only_the_first_stands() {
     let folder = tempfile::tempdir().unwrap();
     let (store, cancel) = (stocked(&folder), Cancel::default());
     let (mut first, mut stood) = (None, None);
-    let slow = worker("REJECT").attempt(&store, 0, &cancel, &|_| {}, &mut |deed| match deed {
-        Deed::Started { .. } => {
+    let slow = worker("REJECT").attempt(&store, 0, &cancel, &|_| {}, &mut |event| match event {
+        WorkerEvent::Started { .. } => {
             worker("DEFER").attempt(&store, 0, &cancel, &|_| {}, &mut |_| {}).unwrap();
             first = store.get(Shelf::Runs, RUN).unwrap();
         }
-        Deed::Ended { ended, stands } => stood = Some((ended.action.is_some(), stands)),
+        WorkerEvent::Ended { ended, stands } => stood = Some((ended.action.is_some(), stands)),
         _ => {}
     });
     assert_eq!((slow, stood), (Ok(Outcome::Settled), Some((true, false))));
@@ -73,16 +78,16 @@ fn a_run_that_is_handed_back_keeps_its_calls() {
 
 #[test]
 fn a_workers_budget_covers_all_its_runs() {
-    let mut means = Means { budget: Budget { tokens: Some(1_000_000), usd: None }, ..worker("DEFER") };
-    let attempt = |means: &mut Means<'_>| {
+    let mut resources = WorkerResources { budget: Budget { tokens: Some(1_000_000), usd: None }, ..worker("DEFER") };
+    let attempt = |resources: &mut WorkerResources<'_>| {
         let folder = tempfile::tempdir().unwrap();
-        means.attempt(&stocked(&folder), 0, &Cancel::default(), &|_| {}, &mut |_| {}).unwrap()
+        resources.attempt(&stocked(&folder), 0, &Cancel::default(), &|_| {}, &mut |_| {}).unwrap()
     };
-    assert_eq!(attempt(&mut means), Outcome::Settled);
-    let one_run = 1_000_000 - means.budget.tokens.unwrap();
-    means.budget.tokens = Some(one_run * 3 / 2);
-    assert_eq!(attempt(&mut means), Outcome::Settled);
-    assert!(matches!(attempt(&mut means), Outcome::Broken(fault) if fault.message.contains("budget")));
+    assert_eq!(attempt(&mut resources), Outcome::Settled);
+    let one_run = 1_000_000 - resources.budget.tokens.unwrap();
+    resources.budget.tokens = Some(one_run * 3 / 2);
+    assert_eq!(attempt(&mut resources), Outcome::Settled);
+    assert!(matches!(attempt(&mut resources), Outcome::Broken(fault) if fault.message.contains("budget")));
 }
 
 #[test]

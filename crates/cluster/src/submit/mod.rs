@@ -11,7 +11,7 @@ use crate::workflow::{Closed, Dispatch, Round};
 use depot::Depot;
 use kriterion_engine::store::Run;
 use kriterion_engine::{Error, Result};
-use kriterion_lab::experiment::{Design, Ended, Experiment, Record, Sitting, Summary};
+use kriterion_lab::experiment::{Design, Ended, Experiment, PendingRuns, Record, Summary};
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -83,7 +83,7 @@ pub fn submit(
         };
     }
     let failed = depot.collect_failures()?;
-    let mut summary = Sitting::survey(experiment, runs_dir)?.summary().clone();
+    let mut summary = PendingRuns::survey(experiment, runs_dir)?.summary().clone();
     summary.failed.extend(failed);
     summary.stopped = stopped;
     Ok(summary)

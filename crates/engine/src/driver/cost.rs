@@ -3,7 +3,7 @@
 use crate::protocol::{Call, Progress, Protocol, Replies};
 use crate::scripted::Scripted;
 use crate::store;
-use kriterion_models::{Backend, PromptSize, Spec, Usage, estimate_tokens};
+use kriterion_models::{PromptSize, Spec, Usage, estimate_tokens};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -40,10 +40,10 @@ pub struct Estimate {
 }
 
 impl Prices {
-    /// Only a model in this process is known to be free.
+    /// `None` for a model that has no price and is not known to be free.
     pub fn of(&self, spec: &str) -> Option<Price> {
-        let embedded = spec.parse::<Spec>().is_ok_and(|spec| spec.backend() == Backend::Embedded);
-        self.0.get(spec).copied().or(embedded.then(Price::default))
+        let is_free = spec.parse::<Spec>().is_ok_and(|spec| spec.is_free());
+        self.0.get(spec).copied().or(is_free.then(Price::default))
     }
 
     pub fn cost(&self, spec: &str, usage: Option<Usage>) -> Option<f64> {

@@ -2,7 +2,7 @@
 
 use super::{Event, Group, Pool};
 use crate::protocol::Call;
-use kriterion_models::{Backend, Cancel, Fault, Request, Spec};
+use kriterion_models::{Cancel, Fault, Request, Spec};
 
 /// A call, with the lane of its run.
 type Asked = (u64, Call);
@@ -57,8 +57,7 @@ impl<T> Group<'_, T> {
         on: &mut dyn FnMut(Event<'_>),
     ) -> Result<(), Fault> {
         let spec = &asked[0].1.model;
-        // Only here is a reply known to follow from its request, which holds the seed.
-        let repeats_itself = spec.parse::<Spec>().is_ok_and(|spec| spec.backend() == Backend::Embedded);
+        let repeats_itself = spec.parse::<Spec>().is_ok_and(|spec| spec.repeats_itself());
         let askers = arrange(asked, repeats_itself);
         let batch: Vec<Request> = askers.iter().map(|same| same[0].1.request.clone()).collect();
         pool.get(spec)?.complete(&batch, cancel, &mut |index, reply| {

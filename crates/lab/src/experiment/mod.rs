@@ -1,16 +1,16 @@
 //! A plan becomes an [`Experiment`], which is a list of self-contained [`Job`]s. [`execute`] makes one into a run
-//! folder, and [`Sitting`] does that for all that are still to do.
+//! folder, and [`PendingRuns`] does that for all that are still to do.
 
 mod job;
+mod pending;
 mod plan;
 mod queue;
 mod record;
-mod sitting;
 
 pub use job::{Ended, Job, Runner, execute};
+pub use pending::{PendingRuns, Step, Summary};
 pub use plan::{DEFAULT_TEMPERATURE, Plan, PlannedCase, PlannedPairs, PlannedTraps, Thresholds};
 pub use record::{Design, DesignedCase, Record};
-pub use sitting::{Sitting, Step, Summary};
 
 use crate::expectations::{Expectations, plain};
 use crate::pairs::{self, Pair};

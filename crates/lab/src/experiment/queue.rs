@@ -1,4 +1,4 @@
-//! The runs that a sitting has yet to start, and how much of its work is done.
+//! The runs that this process has yet to start, and how much of its work is done.
 
 use super::Cell;
 use kriterion_engine::store::Usage;
@@ -15,7 +15,7 @@ pub(super) struct Queue {
 
 pub(super) struct Task {
     pub cell: Cell,
-    /// What the run had used when the sitting began.
+    /// What the run had used when this process began.
     pub before: Usage,
     /// By rehearsal.
     pub calls: usize,

@@ -4,7 +4,7 @@ use kriterion_engine::driver::{Budget, Prices};
 use kriterion_engine::protocol::Setup;
 use kriterion_engine::store::Condition;
 use kriterion_lab::rescore::{Metric, rescore};
-use kriterion_lab::suite::{Bench, Suite};
+use kriterion_lab::suite::{Suite, SuiteRunner};
 use kriterion_lab::{measures, perturbation, stored};
 use kriterion_models::Cancel;
 use serde_json::json;
@@ -61,7 +61,7 @@ fn each_tier_asks_what_it_declares_of_a_model() {
     let (dir, calls) = (TempDir::new().unwrap(), Arc::new(AtomicUsize::new(0)));
     run(dir.path(), "taped", setup(CASE, Condition::B), |_, _| {});
     let counted = calls.clone();
-    let mut bench = Bench {
+    let mut runner = SuiteRunner {
         recipe: kriterion_engine::protocol::Recipe::Guided,
         runs_dir: dir.path(),
         model: runs::MODEL,
@@ -77,7 +77,7 @@ fn each_tier_asks_what_it_declares_of_a_model() {
         let text =
             format!("tier = '{tier}'\n[[checks]]\ncase = '{}'\ncondition = 'B'\n{keys}", example(CASE).display());
         fs_err::write(&path, text).unwrap();
-        Suite::find(&[path])?[0].run(name, &mut bench).map(|checks| (checks[0].passed, checks[0].runs.len()))
+        Suite::find(&[path])?[0].run(name, &mut runner).map(|checks| (checks[0].passed, checks[0].runs.len()))
     };
     assert_eq!(check("green", "replay", "tape = 'taped'"), Ok((true, 1)));
     assert_eq!(check("action", "replay", "tape = 'taped'\nactions = ['SCALE']"), Ok((false, 1)));

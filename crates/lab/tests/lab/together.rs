@@ -3,7 +3,7 @@
 use kriterion_engine::driver::{Budget, Pool, Prices};
 use kriterion_engine::scripted::Scripted;
 use kriterion_engine::store::{Condition, Run, RunFolder, files};
-use kriterion_lab::experiment::{Experiment, Plan, PlannedTraps, Runner, Sitting, Step, Summary, execute};
+use kriterion_lab::experiment::{Experiment, PendingRuns, Plan, PlannedTraps, Runner, Step, Summary, execute};
 use kriterion_models::{Cancel, Fault, FaultKind, Model, ModelInfo, PromptSize, Reply, Request};
 use std::cell::RefCell;
 use std::path::Path;
@@ -68,7 +68,7 @@ fn sit(
     check: impl Fn(&[Request], &Cancel) -> Result<(), Fault> + 'static,
 ) -> Summary {
     with_runner(dir, check, |runner| {
-        Sitting::survey(experiment, dir).unwrap().run(runner, budget, &mut |_| {}).unwrap()
+        PendingRuns::survey(experiment, dir).unwrap().run(runner, budget, &mut |_| {}).unwrap()
     })
 }
 
@@ -144,7 +144,7 @@ fn a_cancelled_group_resumes_with_no_call_repeated() {
 #[test]
 fn a_group_keeps_to_its_budget_and_finishes_what_it_can() {
     let (experiment, dir) = (experiment(EMBEDDED, &[Condition::A], &[1, 2, 3, 4], 1), tempfile::tempdir().unwrap());
-    let all = Sitting::survey(&experiment, dir.path()).unwrap().estimate(&Prices::default()).unwrap();
+    let all = PendingRuns::survey(&experiment, dir.path()).unwrap().estimate(&Prices::default()).unwrap();
     let most = (all.input_tokens + all.output_tokens) * 2 / 3;
     let summary = sit(&experiment, dir.path(), Budget { tokens: Some(most), usd: None }, |_, _| Ok(()));
     assert!(summary.usage.input_tokens + summary.usage.output_tokens <= most);
@@ -163,7 +163,7 @@ fn a_run_that_another_holds_is_put_off_and_taken_up_if_it_is_dropped() {
         Step::Ended { job, .. } => order.push(job.run_id.clone()),
         _ => {}
     };
-    let sitting = Sitting::survey(&experiment, dir.path()).unwrap();
-    with_runner(dir.path(), |_, _| Ok(()), |runner| sitting.run(runner, Budget::default(), &mut watch)).unwrap();
+    let remaining = PendingRuns::survey(&experiment, dir.path()).unwrap();
+    with_runner(dir.path(), |_, _| Ok(()), |runner| remaining.run(runner, Budget::default(), &mut watch)).unwrap();
     assert_eq!(order, [ids[1].clone(), ids[0].clone()]);
 }

@@ -7,6 +7,7 @@ mod headline;
 mod options;
 mod thresholds;
 mod value;
+mod workings;
 
 pub(crate) use citations::{Citations, anchor};
 
@@ -48,7 +49,7 @@ impl<'a> Analysis<'a> {
 
     /// Every table and chart of figures.
     pub fn numbers(&self) -> Vec<Block> {
-        [self.cash_flow(), self.npv_range(), self.tornado(), self.options(), self.ladder()].concat()
+        [self.cash_flow(), self.npv_range(), self.tornado(), self.options(), self.ladder(), self.workings()].concat()
     }
 
     pub(crate) fn findings_of(&self, wanted: impl Fn(&Finding) -> bool) -> Vec<Text> {

@@ -1,4 +1,4 @@
-//! One go at the runs that an experiment still lacks.
+//! The runs that an experiment still lacks, and one go at making them.
 
 use super::job::{Opening, close, open};
 use super::queue::{Queue, Task};
@@ -15,7 +15,7 @@ use std::time::Duration;
 /// This many passing faults in a row are taken to be one that will not pass.
 const PATIENCE: usize = 3;
 
-pub struct Sitting<'a> {
+pub struct PendingRuns<'a> {
     experiment: &'a Experiment,
     /// Each with what it has used so far.
     pending: Vec<(Cell, Usage)>,
@@ -26,7 +26,7 @@ pub struct Sitting<'a> {
     summary: Summary,
 }
 
-/// The whole experiment, over all its sittings.
+/// The whole experiment, over every time that it was started.
 #[derive(Clone, Debug, Serialize)]
 pub struct Summary {
     pub planned: usize,
@@ -44,7 +44,7 @@ pub enum Step<'a> {
     Call(Event<'a>),
     /// Another process is making the only runs that are left.
     Waiting(usize),
-    /// `left` is the rehearsed work still to do, over that done in this sitting. Times the time so far, it is the
+    /// `left` is the rehearsed work still to do, over that done since this process began. Times the time so far, it is the
     /// time left.
     Ended {
         job: &'a Job,
@@ -54,33 +54,33 @@ pub enum Step<'a> {
     },
 }
 
-impl<'a> Sitting<'a> {
+impl<'a> PendingRuns<'a> {
     /// Reads what is stored, and refuses any run of the wrong shape. It writes nothing and opens no model.
     pub fn survey(experiment: &'a Experiment, runs_dir: &Path) -> Result<Self> {
         let summary = Summary { planned: 0, complete: 0, failed: Vec::new(), usage: Usage::of([]), stopped: None };
-        let mut sitting = Self { experiment, pending: Vec::new(), digests: BTreeMap::new(), faults: 0, summary };
+        let mut remaining = Self { experiment, pending: Vec::new(), digests: BTreeMap::new(), faults: 0, summary };
         for cell in experiment.cells() {
-            sitting.summary.planned += 1;
+            remaining.summary.planned += 1;
             let folder = RunFolder::named(runs_dir, &experiment.run_id(cell))?;
             let stored = if folder.exists() { experiment.job(cell).stored(&folder)? } else { None };
             let Some(manifest) = stored else {
-                sitting.pending.push((cell, Usage::of([])));
+                remaining.pending.push((cell, Usage::of([])));
                 continue;
             };
             let run = Run::load(&folder)?;
             // A killed run never wrote its totals.
             let on_tape = !manifest.is_final() && folder.path().join(files::TAPE).exists();
             let used = if on_tape { Usage::of(&run.tape()?) } else { manifest.usage.clone() };
-            add(&mut sitting.summary.usage, &used, &Usage::of([]));
+            add(&mut remaining.summary.usage, &used, &Usage::of([]));
             let models = manifest.models.iter().filter(|_| used.calls > 0);
-            sitting.digests.extend(models.filter_map(|model| Some((model.spec.clone(), model.digest.clone()?))));
+            remaining.digests.extend(models.filter_map(|model| Some((model.spec.clone(), model.digest.clone()?))));
             if manifest.is_final() {
-                sitting.summary.count(Ended::of(&run));
+                remaining.summary.count(Ended::of(&run));
             } else {
-                sitting.pending.push((cell, used));
+                remaining.pending.push((cell, used));
             }
         }
-        Ok(sitting)
+        Ok(remaining)
     }
 
     /// Leaves for another sitting every run but those of the twins with this number. Each twin of a pair can then go
@@ -118,7 +118,7 @@ impl<'a> Sitting<'a> {
         Ok(total)
     }
 
-    /// Carries on past a failed run, unless the rest would fail too. The budget covers every sitting.
+    /// Carries on past a failed run, unless the rest would fail too. The budget covers earlier starts too.
     pub fn run(mut self, runner: &mut Runner<'_, '_>, budget: Budget, on: &mut dyn FnMut(Step<'_>)) -> Result<Summary> {
         let shape = |at: usize| {
             let case = self.experiment.case(at);
