@@ -2,10 +2,11 @@
 //!
 //! The same request can be made twice. The second finds that the case already has the import, and writes nothing.
 
+use crate::link::{Planned, bring_back};
 use crate::{Error, ErrorKind};
 use kriterion_core::fingerprint::fingerprint;
 use kriterion_core::load::Sources;
-use kriterion_engine::case_folder::{CaseFolder, FolderError};
+use kriterion_engine::case_folder::{CaseFolder, Change, FolderError};
 use kriterion_sheets::{import_economics, import_evidence};
 use std::path::Path;
 
@@ -69,6 +70,17 @@ pub fn evidence(
     run(folder, upload, mode, |sources| import_evidence(sources, upload, options), |report| &report.sources)
 }
 
+/// The workbook that Kriterion exported, with changed inputs. `figures` refuses it, for [`Cause::OwnWorkbook`].
+pub fn own_workbook(folder: &CaseFolder, upload: &Upload<'_>, mode: Mode<'_>) -> Result<Imported<Planned>, Error> {
+    let import =
+        |sources: &Sources| bring_back(folder, sources, upload.name, upload.bytes).map_err(ImportError::Failed);
+    Ok(run_with(folder, upload, mode, import, |planned| &planned.sources, Planned::apply)?)
+}
+
+pub fn is_own_workbook(refusal: &Refusal) -> bool {
+    refusal.questions.iter().any(|question| question.cause == Cause::OwnWorkbook)
+}
+
 fn run<Report>(
     folder: &CaseFolder,
     upload: &Upload<'_>,
@@ -76,8 +88,20 @@ fn run<Report>(
     import: impl Fn(&Sources) -> Result<Report, Refusal>,
     sources_of: impl Fn(&Report) -> &Sources,
 ) -> Result<Imported<Report>, ImportError> {
+    let import = |sources: &Sources| import(sources).map_err(ImportError::Refused);
+    run_with(folder, upload, mode, import, &sources_of, |report, change| change.sources = sources_of(report).clone())
+}
+
+fn run_with<Report>(
+    folder: &CaseFolder,
+    upload: &Upload<'_>,
+    mode: Mode<'_>,
+    import: impl Fn(&Sources) -> Result<Report, ImportError>,
+    sources_of: impl Fn(&Report) -> &Sources,
+    apply: impl Fn(&Report, &mut Change),
+) -> Result<Imported<Report>, ImportError> {
     let plan = |before: &Sources| {
-        let report = import(before).map_err(ImportError::Refused)?;
+        let report = import(before)?;
         let after = sources_of(&report).files();
         let version = fingerprint(&after);
         let outcome = match mode {
@@ -96,7 +120,7 @@ fn run<Report>(
         if imported.outcome == Outcome::Written {
             let file = Path::new(upload.name).file_name().unwrap_or_default();
             change.describe(format!("the import of {}", file.display()));
-            change.sources = sources_of(&imported.report).clone();
+            apply(&imported.report, change);
         }
         Ok(imported)
     })

@@ -94,7 +94,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         fill_down: args.fill_down,
         replace: args.replace,
     };
-    let Imported { report: done, outcome, .. } = upload.import(|case, file, mode| {
+    let imported = upload.import(|case, file, mode| {
         let result = import::figures(case, file, &options, mode);
         match &result {
             Ok(imported) => offer_to_link(imported.report.formulas, &upload),
@@ -102,7 +102,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             Err(ImportError::Failed(_)) => {}
         }
         result
-    })?;
+    });
+    let Imported { report: done, outcome, .. } = match imported {
+        Err(error) if matches!(error.downcast_ref(), Some(ImportError::Refused(why)) if import::is_own_workbook(why)) =>
+        {
+            return take_back(&upload);
+        }
+        imported => imported?,
+    };
     if upload.json {
         terminal::print_json(&done)?;
     } else {
@@ -113,6 +120,18 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         upload.conclude(&counts.join(" and "), outcome);
     }
     done.warnings.iter().for_each(terminal::warn);
+    Ok(())
+}
+
+fn take_back(upload: &upload::Args) -> anyhow::Result<()> {
+    let Imported { report, outcome, .. } =
+        upload.import(|case, file, mode| import::own_workbook(case, file, mode).map_err(ImportError::Failed))?;
+    report.warnings.iter().for_each(terminal::warn);
+    if upload.json {
+        return terminal::print_json(&serde_json::json!({ "changes": report.changes, "warnings": report.warnings }));
+    }
+    terminal::show(&kriterion_service::link::view::returned(&report));
+    upload.conclude("the workbook's inputs", outcome);
     Ok(())
 }
 

@@ -7,22 +7,17 @@ use kriterion_core::load::{CASE_FILE, ECONOMICS_FILE, Loaded, Sources, load};
 use kriterion_core::money::number;
 use kriterion_core::problem::Problems;
 use kriterion_core::vocabulary::spoken;
+use kriterion_engine::case_folder::CaseFolder;
 use kriterion_sheets::{InputCell, input_cells};
 use kriterion_workbook::{Role, Wanted, Workbook};
-use std::sync::Arc;
 
 /// The NPVs of the case and of the workbook may differ by rounding alone.
 const AGREEMENT: f64 = 1e-9;
 
-pub fn is_exported(bytes: &[u8]) -> bool {
-    Workbook::open(bytes, &[])
-        .is_ok_and(|workbook| fact(&workbook, "Made by").is_some_and(|by| by.starts_with("Kriterion ")))
-}
-
 /// Into a case with lines, each changed input is written back, provided that the case then gives the workbook's own
 /// NPVs. A case with no lines is linked to the workbook instead.
-pub fn bring_back(sources: &Sources, name: &str, bytes: &[u8]) -> Result<Planned> {
-    let file = WorkbookFile::uploaded(None, name, bytes.into());
+pub fn bring_back(folder: &CaseFolder, sources: &Sources, name: &str, bytes: &[u8]) -> Result<Planned> {
+    let file = WorkbookFile::uploaded(folder, name, bytes.into());
     let refused = |refusal| file.refused(&refusal, "file");
     let results = results(&*Workbook::open(bytes, &[]).map_err(refused)?);
     let wanted: Vec<Wanted> = results.iter().map(|(_, cell)| Wanted::new(cell, Role::Npv)).collect();
@@ -33,7 +28,7 @@ pub fn bring_back(sources: &Sources, name: &str, bytes: &[u8]) -> Result<Planned
     };
 
     let mismatch = |what: String| {
-        let hint = "link the workbook instead, with `kriterion econ link`, or export the case again and redo the changes there";
+        let hint = "link the workbook instead of importing it, or export the case again and redo the changes there";
         Error::invalid("file", format!("{}: {what}", file.name()), hint)
     };
     if let Some(code) = fact(&workbook, "Currency").filter(|code| *code != appraisal.currency) {
@@ -97,7 +92,7 @@ pub fn bring_back(sources: &Sources, name: &str, bytes: &[u8]) -> Result<Planned
 fn link_it(
     sources: &Sources,
     file: &WorkbookFile,
-    workbook: &Arc<Workbook>,
+    workbook: &Workbook,
     results: &[(String, String)],
 ) -> Result<Planned> {
     let rows = workbook.row_names("Inputs");

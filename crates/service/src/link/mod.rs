@@ -6,7 +6,7 @@ mod plan;
 mod survey;
 pub mod view;
 
-pub use exported::{bring_back, is_exported};
+pub(crate) use exported::bring_back;
 pub use kriterion_workbook::{CashFlowCandidate, InputCandidate, NpvCandidate};
 pub use plan::stored_link;
 pub use survey::{Behind, behind, npv_candidates};
@@ -121,15 +121,15 @@ impl WorkbookFile {
     }
 
     /// It never takes the name of a different file in the case's folder.
-    pub fn uploaded(folder: Option<&CaseFolder>, name: &str, bytes: Vec<u8>) -> Self {
+    pub fn uploaded(folder: &CaseFolder, name: &str, bytes: Vec<u8>) -> Self {
         let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
         let (stem, ending) = name.rsplit_once('.').unwrap_or((name, ""));
         let ending = if ending.eq_ignore_ascii_case("xlsm") { "xlsm" } else { "xlsx" };
         let stem: String = stem.chars().filter(|c| c.is_alphanumeric() || " -_().&".contains(*c)).take(60).collect();
         let stem = Some(stem.trim_matches([' ', '.'])).filter(|stem| !stem.is_empty()).unwrap_or("workbook");
         let is_free = |name: &String| {
-            let path = folder.map(|folder| folder.path().join(name)).filter(|path| path.symlink_metadata().is_ok());
-            path.is_none_or(|path| read_workbook(&path).is_ok_and(|there| there == bytes))
+            let path = folder.path().join(name);
+            path.symlink_metadata().is_err() || read_workbook(&path).is_ok_and(|there| there == bytes)
         };
         let copies = (2..).map(|copy| format!("{stem} ({copy}).{ending}"));
         let path = [format!("{stem}.{ending}")].into_iter().chain(copies).find(is_free).unwrap_or_default();

@@ -1,9 +1,9 @@
 //! What linking shows, in the terminal and in the workbench.
 
-use super::{Behind, InputCandidate, NpvCandidate};
+use super::{Behind, InputCandidate, NpvCandidate, Planned};
 use kriterion_core::case::Case;
 use kriterion_core::findings::FindingKind;
-use kriterion_core::load::Loaded;
+use kriterion_core::load::{Loaded, load};
 use kriterion_core::money::{number, percent};
 use kriterion_core::vocabulary::spoken;
 use kriterion_web::document::{Block, Text};
@@ -76,6 +76,16 @@ pub fn link(Loaded { case, appraisal }: &Loaded) -> Vec<Block> {
         review.unwrap_or_else(|| Block::paragraph("The review of the workbook's formulas found nothing to ask about.")),
     );
     blocks
+}
+
+/// What an exported workbook changes as it comes back.
+pub fn returned(planned: &Planned) -> Vec<Block> {
+    let changes = Block::listed("Changes", planned.changes.iter().map(Text::from));
+    let npv = load(&planned.sources).ok().and_then(|Loaded { case, appraisal }| {
+        let npv = case.currency().full(appraisal?.preferred.npv.mid);
+        Some(Block::paragraph(format!("The case's net present value is then {npv}, as the workbook's is.")))
+    });
+    [changes.unwrap_or_else(|| Block::paragraph("No input differs from the case's."))].into_iter().chain(npv).collect()
 }
 
 fn input_row(case: &Case, id: &str, cell: &str) -> Option<Vec<Text>> {

@@ -38,7 +38,7 @@ pub fn workbook(bench: &Bench, visit: &Visit) -> Answer {
     let upload = fresh.map_or(visit.get("upload").into(), |file| bench.uploads.put(Arc::new(file)));
     let step = visit.get("step");
     let file = match bench.uploads.get(&upload) {
-        Some(file) => Ok(Some(WorkbookFile::uploaded(Some(&editor.folder), &file.name, file.bytes.to_vec()))),
+        Some(file) => Ok(Some(WorkbookFile::uploaded(&editor.folder, &file.name, file.bytes.to_vec()))),
         None if upload.is_empty() && !step.is_empty() => WorkbookFile::of_case(&editor.folder, &editor.sources),
         None => Ok(None),
     };

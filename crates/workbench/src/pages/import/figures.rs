@@ -11,6 +11,8 @@ use kriterion_service::import::{self, Decimal, EconomicsImport, EconomicsOptions
 use kriterion_web::document::{Block, Text, Tone};
 use kriterion_web::wording::{name, word};
 
+pub const TAB: &str = "/lines";
+
 pub fn show(bench: &Bench, visit: &Visit) -> Answer {
     let signs = || Choice::words(|_: Sign| "");
     let settings = vec![
@@ -36,7 +38,7 @@ pub fn show(bench: &Bench, visit: &Visit) -> Answer {
     ];
     let about = "Use a row for each cost or benefit and a column for each year, quarter or month. \
                  A table of assumptions, with Value, Low and High, is read too.";
-    let (tab, title) = ("/lines", "Import costs, benefits and assumptions");
+    let (tab, title) = (TAB, "Import costs, benefits and assumptions");
     ImportPage { tab, title, about, settings, read_options, import: import::figures, preview }.answer(bench, visit)
 }
 

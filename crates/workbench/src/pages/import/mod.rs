@@ -2,6 +2,7 @@
 
 mod evidence;
 mod figures;
+mod own_workbook;
 mod questions;
 
 pub use evidence::show as evidence;
@@ -13,7 +14,7 @@ use crate::form::{Choice, Control, Field, Form};
 use crate::page::{link, sentence, warnings};
 use crate::visit::{Answer, File, Reply, Visit};
 use kriterion_engine::case_folder::CaseFolder;
-use kriterion_service::import::{Hidden, ImportError, Imported, Mode, Outcome, Question, Upload};
+use kriterion_service::import::{Hidden, ImportError, Imported, Mode, Outcome, Question, Upload, is_own_workbook};
 use kriterion_web::document::{Block, Text, Tone};
 use regex::{Captures, Regex};
 use std::sync::{Arc, LazyLock};
@@ -85,6 +86,10 @@ impl<Options, Report> ImportPage<Options, Report> {
                 form = form.hide("previewed", version).lead("Import", "import");
                 let state = Block::notice(Tone::Neutral, ("import", "preview"), state);
                 (formulas, [state].into_iter().chain(warnings(&cautions)).chain(blocks).collect())
+            }
+            Err(ImportError::Refused(refusal)) if is_own_workbook(&refusal) && self.tab == figures::TAB => {
+                let form = Form::new(&visit.path, "Import").hide("intent", "import").hide("upload", &held).back(&back);
+                return own_workbook::answer(&editor, page, form, &upload, mode);
             }
             Err(ImportError::Refused(refusal)) => {
                 form = self.form(visit, &refusal.questions);

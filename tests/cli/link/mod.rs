@@ -1,5 +1,7 @@
 //! `econ link`, and the life of a linked case. The workbook is the fictional example's.
 
+mod round_trip;
+
 use crate::common::{Sandbox, source};
 use crate::server::Server;
 use serde_json::{Value, json};
