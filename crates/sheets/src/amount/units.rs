@@ -73,7 +73,9 @@ pub fn units_in(text: &str) -> Units {
         if let Some((unknown, _)) = unknown {
             let has_both = units.scale.is_some() && units.currency.is_some();
             let as_currency = units.currency.is_none().then(|| unknown.to_string());
-            let as_scale = (has_both || units.scale.is_none()).then(|| unknown.to_string());
+            // In `Swiss francs`, the unknown word is a part of the currency's name.
+            let is_named = matches!(phrase[..], [_, (_, Word::MaybeCurrency)]);
+            let as_scale = (has_both || (units.scale.is_none() && !is_named)).then(|| unknown.to_string());
             units.unclear_currency =
                 units.unclear_currency.take().or(as_currency.filter(|_| !text.starts_with("scale")));
             units.unclear_scale = units.unclear_scale.take().or(as_scale.filter(|_| !text.starts_with("currency")));

@@ -37,7 +37,7 @@ impl Label {
             r"^(({QUALIFIERS}) )*({MEASURES})( ({MEASURES}|{QUALIFIERS}))*$|\b(npv|net present value)\b|^check$"
         ));
         let doubtful = pattern!(format!(
-            r"\b({MEASURES})\b|^(headcount|ftes?|users|seats|volumes?|inflation|number of .*|.* (rate|index|factor))$|\b(depreciation|amorti[sz]ation|ebit(da)?|profit|margin|balance|surplus)\b"
+            r"\b({MEASURES})\b|^(headcount|ftes?|users|seats|volumes?|inflation|number of .*|.* (rate|index|factor))$|\b(depreciation|amorti[sz]ation|ebit(da)?|profit|margin|balance|surplus|adjusted|(after|before|pre|post) tax)\b"
         ));
         match has_kind {
             _ if pattern!(r"^(of which|o w) ").is_match(&words) => Self::Part,

@@ -3,8 +3,9 @@
 use super::columns::Nature;
 use super::context::{Context, about};
 use super::labels::{counts_things, names_money};
+use super::signs::cost_or_benefit;
 use super::table::{Row, Table};
-use super::totals::restated_by;
+use super::totals::{is_close, restated_by};
 use crate::question::{Cause, Question, Setting, Treatment};
 use crate::words::{pattern, quoted, slug};
 use kriterion_core::vocabulary::Kind;
@@ -12,6 +13,8 @@ use std::collections::HashSet;
 
 /// A row this many times smaller than the largest is more likely a count than money.
 const TINY: f64 = 2_000.0;
+/// The same, for a row that says it is a cost or a benefit but is named as a count.
+const SMALL: f64 = 20.0;
 
 /// A row with no name is a total if it adds up its neighbours.
 pub fn find_nameless_totals(table: &mut Table<'_>, context: &mut Context<'_>) {
@@ -77,7 +80,7 @@ pub fn raise_doubts(table: &Table<'_>, context: &mut Context<'_>) {
         } else if is_repeat {
             let question =
                 restated("has the name of an earlier row, so it may be a copy, or belong to another option".into());
-            (question.or_mend("add an Option column"), with(previous))
+            (question.or_mend("give each row a name of its own, or add an Option column"), with(previous))
         } else if is_part_of_previous(table, index) {
             (restated(format!("may be a part of the row above, {}", quoted(&previous[0].label))), with(previous))
         } else if let Some(question) = against_its_name(table, line, context) {
@@ -107,10 +110,18 @@ fn is_unvouched(line: &Row) -> bool {
 fn sign_of_a_count(line: &Row, table: &Table<'_>, largest: f64) -> Option<&'static str> {
     let is_bare = !line.shows_currency() && !names_money(&line.label) && line.values().all(|value| value >= 0.0);
     let others_say_benefit = || table.lines.iter().any(|other| other.sum() > 0.0 && names_money(&other.label));
-    let is_plural = || pattern!(r"^\w+[^s]s$").is_match(&slug(&line.label, " "));
+    let is_plural = || pattern!(r"^\w+[^s]s( \w+ed| sold| made| in use)?$").is_match(&slug(&line.label, " "));
+    // A volume that varies, times a price, is another row.
+    let drives = |other: &Row| {
+        let ratio = other.sum() / line.sum();
+        let varies = line.values().any(|value| value != 0.0 && value != line.largest());
+        varies
+            && ratio.abs() > 1.0
+            && line.values().zip(other.values()).all(|(own, its)| is_close(own * ratio, its, 0.0))
+    };
     match () {
         _ if !is_bare || line.largest() == 0.0 || line.said.keep => None,
-        _ if counts_things(&line.label) && (!line.has_own_kind || line.largest() * TINY < largest) => {
+        _ if counts_things(&line.label) && (!line.has_own_kind || line.largest() * SMALL < largest) => {
             Some("may be a count, and not money")
         }
         _ if line.has_own_kind => None,
@@ -120,7 +131,7 @@ fn sign_of_a_count(line: &Row, table: &Table<'_>, largest: f64) -> Option<&'stat
         _ if table.lines.iter().filter(|other| other.shows_currency()).count() * 2 > table.lines.len() => {
             Some("has no currency sign, where most rows have one, so it may be a count")
         }
-        _ if is_unvouched(line) && is_plural() && others_say_benefit() => {
+        _ if is_unvouched(line) && ((is_plural() && others_say_benefit()) || table.lines.iter().any(drives)) => {
             Some("may be a count: only its sign says that it is money coming in")
         }
         _ => None,
@@ -147,7 +158,9 @@ fn bottom_line_above<'a>(table: &'a Table<'_>, index: usize) -> Option<&'a Row> 
 /// A row that is indented under a larger one, or whose name says that it is included.
 fn is_part_of_previous(table: &Table<'_>, index: usize) -> bool {
     let line = &table.lines[index];
-    let indent = |row: &Row| (row.at.1, table.sheet.indents.get(&row.at).copied().unwrap_or(0));
+    let indent = |row: &Row| {
+        (row.at.1, table.sheet.indents.get(&row.at).copied().unwrap_or(0), row.label.starts_with(['-', '–', '•', '>']))
+    };
     let siblings = table.lines[..index].iter().rev().take_while(|row| row.section == line.section);
     let parent = siblings.take(50).find(|row| indent(row) < indent(line));
     let is_within = |parent: &Row| {
@@ -170,9 +183,10 @@ fn against_its_name(table: &Table<'_>, line: &Row, context: &Context<'_>) -> Opt
     let ask = |cause, why: &str, when: &str| {
         about(cause, table.sheet, line.at, why).answer(when, Setting::Keep(name.clone()))
     };
-    if line.options.is_empty()
-        && pattern!(r"\b(option \w{1,2}|do nothing|status quo|(low|high|best|worst) case)\b").is_match(&words)
-    {
+    let names_option =
+        pattern!(r"\b(option \w{1,2}|do nothing|status quo|(low|high|best|worst) case)\b").is_match(&words);
+    let is_variant = pattern!(r"(?i)\((low|high|base|best|worst|draft|old|v[0-9]+)\)").is_match(&line.label);
+    if is_variant || (names_option && line.options.is_empty()) {
         let question = ask(
             Cause::Heading,
             "may belong to one option or scenario, but would be added to the other rows",
@@ -186,6 +200,10 @@ fn against_its_name(table: &Table<'_>, line: &Row, context: &Context<'_>) -> Opt
     let is_positive = line.values().all(|value| value >= 0.0);
     match (Nature::of(&line.label).kind, line.nature.kind) {
         _ if line.has_own_kind || !is_positive => None,
+        (_, Some(kind)) if pattern!(r"^(less|minus|deduct) ").is_match(&words) => {
+            let why = format!("is positive and stands among the {kind}s, but may be taken off them");
+            Some(cost_or_benefit(about(Cause::Sign, table.sheet, line.at, why), name))
+        }
         (Some(Kind::Cost), None)
             if !is_a_gain && table.lines.iter().any(|other| other.nature.kind.is_none() && other.sum() < 0.0) =>
         {

@@ -10,6 +10,7 @@ use crate::question::{Cause, Setting};
 use crate::read::Sheet;
 use crate::words::{key, pattern, quoted};
 use kriterion_core::vocabulary::DO_NOTHING;
+use std::collections::BTreeSet;
 
 pub struct Table<'a> {
     pub sheet: &'a Sheet,
@@ -112,6 +113,14 @@ impl<'a> Table<'a> {
         };
         let heading = sheet.text(at.0, column);
         let skipped = context.said(sheet, at).skip;
+        let cells: BTreeSet<String> = self.lines.iter().map(|line| key(&sheet.text(line.at.0, column))).collect();
+        if !skipped && cells.len() > 1 && pattern!(r"^(scenario|case|variant|version)s?$").is_match(&key(&heading)) {
+            let question =
+                about(Cause::Heading, sheet, at, "differs between the rows, but they would all be added together")
+                    .answer("all the rows count together", Setting::Skip(context.name(sheet, at)))
+                    .or_mend("head the column Option, or keep only the rows of one");
+            return context.ask(question);
+        }
         let Some(first) = self.lines.iter().find(|line| line.at.1 != column && figure(line.at.0, column) != 0.0) else {
             return;
         };

@@ -214,7 +214,7 @@ impl<'a> EvidenceTable<'a> {
     fn is_aside(&self, row: usize) -> bool {
         let first = self.sheet.filled(row).next().map(|(_, cell)| key(&cell.text())).unwrap_or_default();
         let total = pattern!(r"^(grand |sub ?)?totals?( items| rows)?( [0-9]+.*)?$").is_match(&first);
-        let lacks = |name: &str| self.text(row, name).is_empty();
+        let lacks = |name: &str| !self.text(row, name).contains(char::is_alphanumeric);
         (total && (lacks("claim") || lacks("source")))
             || (lacks("claim") && lacks("source") && self.sheet.filled(row).count() == 1)
     }

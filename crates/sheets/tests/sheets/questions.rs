@@ -58,6 +58,7 @@ fn a_rate_or_a_period_that_may_not_be_yearly_is_asked_about() {
     assert_close(npv(&done), 100.0, "a rate under another name");
     let done = follow(&new_case(), "Monthly plan\nLine,0,1\nBuild,-700,0\nSavings,0,900", &["a month"]);
     assert_eq!(done.loaded.case.economics.unwrap().period, Period::Month);
+    assert_flows(&format!("£000, billed monthly\n{PLAN}"), &["whole amount"], [-7e5, 9e5]);
     assert_eq!(
         answered(&new_case(), format!("Amounts per month\n{PLAN}"), &[]).unwrap_err().questions[0].cause,
         Cause::Period
@@ -72,6 +73,7 @@ fn a_row_with_no_figures_never_changes_the_rows_below_unasked() {
     assert_rows("Costs\nBuild,700,0\nTraining\nBenefits\nTime,0,900", &[], [-700.0, 900.0]);
     assert_rows("Costs\nBuild,700,0\nGains\nTime,0,900", &["are benefits"], [-700.0, 900.0]);
     assert_rows("Costs\nBuild,700,0\nMove,(tbc),(tbc)\nFees,0,50", &["whole row"], [-700.0, -50.0]);
+    assert_rows("Costs\nBuild,700,0\nBenefits\nTime,0,950\nLess: upkeep,0,50", &["a cost"], [-700.0, 900.0]);
     let skipped = "Line,Y0,Y1\nBenefits\nTime,0,500\nHiring costs,0,1\nOld tool,0,400";
     assert_eq!(flows(&answered(&new_case(), skipped, &[Setting::Skip("Hiring costs".into())]).unwrap()), [0.0, 900.0]);
 }
@@ -83,6 +85,7 @@ fn a_heading_that_may_be_an_option_is_asked_about() {
     assert_rows("Buy\nKit,-700,0\nSavings,0,900\nRent\nFees,0,-30", &["an option", "an option"], [-700.0, 900.0]);
     let shared = "Option A\nCosts\nKit,700,0\nOption B\nCosts\nFees,0,30\nBenefits\nTime,0,900";
     assert_rows(shared, &["every option"], [-700.0, 900.0]);
+    assert_flows("Line,Scenario,Y0,Y1\nKit,Low,-700,0\nTime,High,0,900", &["count together"], [-700.0, 900.0]);
 }
 
 #[test]
@@ -92,6 +95,9 @@ fn a_count_does_not_become_money() {
         &["a count", "a count"],
         [-700.0, 900.0],
     );
+    assert_rows("Build,-700,0\nWidgets sold,0,60\nRevenue,0,900", &["a count"], [-700.0, 900.0]);
+    assert_rows("Traffic,10,30\nBuild,-1000,0\nRevenue,300,900", &["a count"], [-700.0, 900.0]);
+    assert_flows("Line,Kind,Y0,Y1\nKit,cost,700,0\nFTE,benefit,0,3\nTime,benefit,0,900", &["a count"], [-700.0, 900.0]);
     assert_rows("Build,-700,0\nSeats,0,900", &["money paid"], [-700.0, 900.0]);
     assert_rows("Build,-700,0\nSeats,0,900\nNet cash flow,-700,900", &[], [-700.0, 900.0]);
     assert_rows("Build,-700,0\nFee per user,0,-3\nSavings,0,900", &["a price"], [-700.0, 900.0]);
@@ -104,6 +110,9 @@ fn money_is_counted_once() {
     assert_rows("Build,-700,0\nSavings,0,900\nCash held,-700,200", &["already hold"], [-700.0, 900.0]);
     assert_rows("Build,-700,0\nSavings,0,900\nNet,-700,900\nAfter tax,-700,720", &["already hold"], [-700.0, 900.0]);
     assert_rows("Build,-700,0\nSavings,0,900\nSavings,0,900", &["already hold"], [-700.0, 900.0]);
+    assert_rows("Staff,-700,0\n- agency,-200,0\nSavings,0,900", &["already hold"], [-700.0, 900.0]);
+    assert_rows("Build,-700,0\nSavings,0,900\nSavings (low),0,450", &["left out"], [-700.0, 900.0]);
+    assert_rows("Build,-700,0\nSavings,0,900\nRisk-adjusted savings,0,720", &["a working"], [-700.0, 900.0]);
     let named_as_totals = "Costs\nTotal care plan,0,50\nBuild,700,0\nBenefits\nTime,0,600\nNet savings on rent,0,350";
     assert_rows(named_as_totals, &["of its own", "of its own"], [-700.0, 900.0]);
 }
