@@ -21,8 +21,8 @@ const ROWS: [(&str, Cell); 12] = [
     ("Calls a run (most)", |all| {
         Text::figure(format!("{:.1} ({})", all.calls as f64 / all.runs as f64, all.most_calls_in_a_run))
     }),
-    ("Tokens in a run", |all| tokens_a_run(all.input_tokens, all.runs)),
-    ("Tokens out a run", |all| tokens_a_run(all.output_tokens, all.runs)),
+    ("Input tokens a run", |all| tokens_a_run(all.input_tokens, all.runs)),
+    ("Output tokens a run", |all| tokens_a_run(all.output_tokens, all.runs)),
 ];
 
 impl ModelComparison {

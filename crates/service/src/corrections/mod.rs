@@ -139,9 +139,10 @@ impl Corrections {
         let npv = |case: &Case| kriterion_core::appraisal::mid_npv(case, None).ok().flatten();
         let (npv_before, npv) = (npv(before.unwrap_or(now)), npv(now));
         let money = |npv: Option<f64>| npv.map_or("not known".into(), |npv| now.currency().full(npv));
+        let basis = if self.saw_late_evidence { " once its late evidence is in" } else { "" };
         let mut warnings = Vec::new();
         let summary = match before {
-            None => format!("The case already has {id}, so nothing was changed. Its NPV is {}.", money(npv)),
+            None => format!("The case already has {id}, so nothing was changed. Its NPV{basis} is {}.", money(npv)),
             Some(before) => {
                 warnings.extend((*status != Status::Upheld).then(|| format!("the committee did not apply {id}")));
                 let target = &proposal.correction.target;
@@ -153,7 +154,7 @@ impl Corrections {
                 }
                 let (label, after) = (&proposal.label, &proposal.after);
                 format!(
-                    "Adopted {id}: {label} is now {after}. The case's NPV went from {} to {}.",
+                    "Adopted {id}: {label} is now {after}. The case's NPV{basis} went from {} to {}.",
                     money(npv_before),
                     money(npv)
                 )

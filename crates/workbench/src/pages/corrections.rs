@@ -10,7 +10,7 @@ use kriterion_core::money::Currency;
 use kriterion_engine::Error;
 use kriterion_service::corrections::{self, AdoptRequest, InCase};
 use kriterion_web::document::{Block, Text, Tone};
-use kriterion_web::{Advice, CorrectionsView};
+use kriterion_web::{Advice, Analysis, CorrectionsView};
 
 pub fn show(bench: &Bench, visit: &Visit) -> Answer {
     let record = Record::open(bench, visit)?;
@@ -45,7 +45,7 @@ pub fn show(bench: &Bench, visit: &Visit) -> Answer {
 
     let all = corrections::list(folder, case.ok().map(|case| &case.folder))?;
     let view = CorrectionsView { audit: &all.audit, currency: Currency(&all.currency) };
-    page = page.blocks(view.opening());
+    page = page.blocks([Analysis::new(&record.run.case, None).realism()]).blocks(view.opening());
     if let Some(case) = case.ok().filter(|_| all.in_case.values().any(|each| *each == InCase::Adopted)) {
         let steps =
             [link("See the case", case.site.url("")), link("undo the latest change to it", case.site.url("/undo"))];
