@@ -178,7 +178,7 @@ async function decide(me: Visitor): Promise<void> {
     Today: "0%",
     Target: "35%",
     "Where it is read": "Ticket export",
-    "Your own": "tickets closed unaided below 20%",
+    "Stop if it is worse than": "20%",
     "Review date": "1 June 2099",
     "The decision to take then": "Roll out, or stop",
   });
@@ -187,10 +187,28 @@ async function decide(me: Visitor): Promise<void> {
   await me.press("Sign the contract");
   await me.sees("The outcome contract is signed");
   await me.press("Enter a review");
-  await me.type({ "Tickets closed unaided": "41%", "Yearly saving": "£400k", "Where the figures come from": "Ticket export" });
+  await me.type({ "Tickets closed unaided": "14%", "Yearly saving": "£400k", "Where the figures come from": "Ticket export" });
   await me.at("Enter a review");
-  await me.press("Record the review");
+  await me.page.getByRole("button", { name: "Record the review" }).dblclick();
   await me.at("The decision");
+  assert.equal(await me.page.getByRole("link", { name: /^Correct review/ }).count(), 1);
+}
+
+async function answerTrip(me: Visitor): Promise<void> {
+  await me.sees("A kill criterion has tripped");
+  await me.page.getByRole("link", { name: /^Correct review 1/ }).click();
+  await me.type({ "Tickets closed unaided": "16%", "Why it is corrected": "A team was left out." });
+  await me.at("Correct review 1");
+  await me.press("Record the correction");
+  await me.sees("the actual is 16%");
+  await me.press("Back to the case");
+  await me.at("Helpdesk automation");
+  await me.press("Decide on the trip");
+  await me.tick("Hold");
+  await me.type({ "Your reasons": "Wait for the next release." });
+  await me.at("Stop, hold or go on");
+  await me.press("Record the decision");
+  await me.sees("Funded, on hold");
 }
 
 async function lookAround(me: Visitor): Promise<void> {
@@ -234,6 +252,7 @@ try {
   await explore(me);
   await askCommittee(me, model);
   await decide(me);
+  await answerTrip(me);
   const run = join(workspace, "runs", basename(me.page.url()));
   await lookAround(me);
 

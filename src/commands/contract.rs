@@ -1,10 +1,11 @@
-use crate::stored_run::StoredRun;
-use crate::views;
-use jiff::Timestamp;
-use kriterion_engine::life::{self, ContractForm, typed};
+use crate::stored_run::{StoredRun, named_value, with_flag};
+use crate::terminal;
+use jiff::ZonedDateTime;
+use kriterion_service::account::{self, ContractForm, Direction};
 
 /// Record how you will know whether a funding decision was right
 #[derive(clap::Args)]
+#[command(mut_arg("run", |run| run.help("The run whose decision released the money, or the case's id")))]
 pub struct Args {
     #[command(flatten)]
     run: StoredRun,
@@ -23,6 +24,15 @@ pub struct Args {
     /// Such as "weekly use:0%:60%:Usage dashboard"; may be repeated
     #[arg(long = "measure", value_name = "NAME:BASELINE:TARGET:SOURCE", required = true)]
     measures: Vec<String>,
+    /// A measure for which more is good, where its target and baseline do not show it; may be repeated
+    #[arg(long, value_name = "NAME")]
+    higher_is_better: Vec<String>,
+    /// A measure for which less is good, such as spending against a budget; may be repeated
+    #[arg(long, value_name = "NAME")]
+    lower_is_better: Vec<String>,
+    /// A kill criterion that trips when a measure is worse than this, such as "weekly use=30%"; may be repeated
+    #[arg(long = "kill-threshold", value_name = "NAME=VALUE", value_parser = named_value)]
+    kill_thresholds: Vec<(String, String)>,
     /// A result that calls for a stop, such as "weekly use below 30%"; may be repeated
     #[arg(long, value_name = "TEXT")]
     kill_criteria: Vec<String>,
@@ -35,9 +45,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let form = ContractForm {
-        baseline_date: typed::date(&args.baseline_date)?,
-        review_date: typed::date(&args.review_date)?,
+    let mut form = ContractForm {
+        baseline_date: args.baseline_date,
+        review_date: args.review_date,
         next_decision: args.next_decision,
         owner: args.owner,
         measures: args.measures.iter().map(|measure| measure.parse()).collect::<Result<_, _>>()?,
@@ -45,5 +55,23 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         prefill: !args.no_prefill,
         reason: args.reason,
     };
-    args.run.show(life::contract(&args.run.folder()?, &form, Timestamp::now())?, views::life::contract)
+    let twice = |what: &str, name: &str| terminal::fail(format_args!("`{name}` has two {what}"), "give it one");
+    for (names, direction) in [(args.higher_is_better, Direction::Higher), (args.lower_is_better, Direction::Lower)] {
+        for name in names {
+            if form.measure_named(&name)?.direction.replace(direction).is_some() {
+                return Err(twice("directions", &name));
+            }
+        }
+    }
+    for (name, threshold) in args.kill_thresholds {
+        if form.measure_named(&name)?.kill_threshold.replace(threshold).is_some() {
+            return Err(twice("kill thresholds", &name));
+        }
+    }
+    let recorded = account::contract(&args.run.any_of_case()?, &form, &ZonedDateTime::now()).map_err(with_flag)?;
+    if recorded.repeated {
+        let message = format!("{} already has a contract, with these very terms", recorded.act.run);
+        return Err(terminal::fail(message, "to replace it with other terms, give a --reason"));
+    }
+    args.run.show(&recorded)
 }

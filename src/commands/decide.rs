@@ -1,8 +1,10 @@
-use crate::stored_run::StoredRun;
-use crate::{terminal, views};
-use jiff::Timestamp;
+use crate::stored_run::{StoredRun, with_flag};
+use crate::terminal;
+use jiff::ZonedDateTime;
 use kriterion_core::vocabulary::{Action, Disposition, parse_word};
-use kriterion_engine::life::{self, DecisionForm, FirstViewForm, State};
+use kriterion_engine::store::RunFolder;
+use kriterion_service::account::{self, DecisionForm, Field, FirstViewForm, Recorded};
+use std::io::IsTerminal;
 
 /// Record a person's decision on a run, or correct it
 #[derive(clap::Args)]
@@ -45,40 +47,67 @@ pub struct Args {
     /// Why the decision that stands is corrected. It stays on record
     #[arg(long, value_name = "TEXT", requires = "action")]
     reason: Option<String>,
+    /// Why money is released beyond the ask, or after a kill criterion has tripped
+    #[arg(long, value_name = "TEXT", requires = "action")]
+    release_reason: Option<String>,
+    /// In a correction: the money of the earlier decision never went out
+    #[arg(long, requires = "reason")]
+    never_released: bool,
+    /// DEFER or HOLD is meant to release the --amount
+    #[arg(long, requires = "amount")]
+    confirm_amount: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let Args { run, owner, option, stage, amount, gate, overrides, reason, .. } = args;
-    let (folder, now) = (run.folder()?, Timestamp::now());
-    let first_view =
-        args.first_view.map(|action| FirstViewForm { action, owner: owner.clone(), note: args.first_view_note });
-    let recorded = match (args.action, args.disposition, args.rationale, first_view) {
+    let (folder, now) = (args.run.folder()?, ZonedDateTime::now());
+    let view = |action| FirstViewForm { action, owner: args.owner.clone(), note: args.first_view_note.clone() };
+    let recorded = match (args.action, args.disposition, args.rationale, args.first_view.map(view)) {
         (Some(action), Some(disposition), Some(rationale), first_view) => {
             let form = DecisionForm {
-                action,
-                disposition,
-                owner,
-                rationale,
-                option,
-                stage,
-                amount,
-                gate,
-                overrides,
+                option: args.option,
+                stage: args.stage,
+                amount: args.amount,
+                gate: Some(args.gate).filter(|given| !given.is_empty()),
+                overrides: Some(args.overrides).filter(|given| !given.is_empty()),
                 first_view,
-                reason,
+                reason: args.reason,
+                release_reason: args.release_reason,
+                never_released: args.never_released,
+                confirm_amount: args.confirm_amount,
+                ..DecisionForm::new(action, disposition, &args.owner, &rationale)
             };
-            life::decide(&folder, &form, now)?
+            decide(&folder, form, &now)?
         }
-        (.., Some(form)) => life::first_view(&folder, &form, now)?,
+        (.., Some(form)) => account::first_view(&folder, &form, &now).map_err(with_flag)?,
         _ => unreachable!("the flags require a whole decision or a first view"),
     };
-    let state = recorded.life.state();
-    run.show(recorded, views::life::decision)?;
-    if state == State::AwaitingContract {
-        terminal::note(format_args!(
-            "hint: funding needs an outcome contract; record it with `kriterion contract {}`",
-            folder.id()
-        ));
+    if recorded.repeated && recorded.act.decision().is_some() {
+        let message = format!("{} is already decided in just this way, so this changes nothing", folder.id());
+        return Err(terminal::fail(message, "to correct the decision, give other terms and a --reason"));
+    }
+    args.run.show(&recorded)?;
+    let release = recorded.account.history.release_of(&folder.id());
+    if release.is_some_and(|release| release.contract.is_none()) && args.action.is_some_and(|it| it != Action::Stop) {
+        let command = format!("kriterion contract {}", folder.id());
+        terminal::note(format_args!("hint: funding needs an outcome contract; record it with `{command}`"));
     }
     Ok(())
+}
+
+/// A person is asked whether an unusual amount is meant. A script, which cannot answer, is taken at its word.
+fn decide(folder: &RunFolder, form: DecisionForm, now: &ZonedDateTime) -> anyhow::Result<Recorded> {
+    let question = match account::decide(folder, &form, now) {
+        Err(error) if error.field == Some(Field::ConfirmAmount.to_string()) => error,
+        answer => return Ok(answer.map_err(with_flag)?),
+    };
+    if std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
+        terminal::note(format_args!("{} [y/N]", question.message));
+        let answer = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
+        if !matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
+            return Err(terminal::fail("nothing was recorded", "leave out --amount to release no money"));
+        }
+    } else {
+        terminal::warn(format_args!("{} It is taken as meant, since no one can be asked.", question.message));
+    }
+    Ok(account::decide(folder, &DecisionForm { confirm_amount: true, ..form }, now).map_err(with_flag)?)
 }

@@ -5,6 +5,7 @@ mod compare;
 mod completions;
 mod contract;
 mod corrections;
+mod course;
 mod critic;
 mod decide;
 mod doctor;
@@ -31,6 +32,8 @@ mod undo;
 mod upload;
 mod validate_run;
 mod worker;
+
+use course::{go_on, hold, stop};
 
 macro_rules! commands {
     ($($(#[$attribute:meta])* $name:ident => $module:ident,)+) => {
@@ -67,6 +70,9 @@ commands! {
     ValidateRun => validate_run,
     Revisit => revisit,
     Review => review,
+    Stop => stop,
+    Hold => hold,
+    Continue => go_on,
     Portfolio => portfolio,
     Serve => serve,
     Doctor => doctor,

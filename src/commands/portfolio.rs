@@ -1,8 +1,9 @@
-use crate::{terminal, views};
+use crate::terminal;
 use jiff::ZonedDateTime;
 use kriterion_core::money::count;
-use kriterion_engine::life::Portfolio;
 use kriterion_engine::store::write_atomically;
+use kriterion_service::account::{self, Portfolio};
+use kriterion_web::PortfolioPage;
 use std::path::PathBuf;
 
 /// Show every case with its state, its money and its reviews
@@ -21,7 +22,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let now = ZonedDateTime::now();
-    let portfolio = Portfolio::load(&args.runs_dir, now.date())?;
+    let portfolio = account::portfolio(&args.runs_dir, now.date())?;
     if let Some(path) = &args.ics {
         // Only a calendar's name is accepted, so a slip cannot overwrite a record or a case.
         if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ics")) {
@@ -44,7 +45,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         terminal::print(format_args!("There are no runs in {}.", args.runs_dir.display()));
         terminal::note("hint: make one with `kriterion run CASE`, or set --runs-dir");
     } else {
-        terminal::print(views::portfolio::portfolio(&portfolio));
+        terminal::show(&PortfolioPage::new(&portfolio).blocks());
     }
     Ok(())
 }

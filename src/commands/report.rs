@@ -1,5 +1,5 @@
 use crate::terminal;
-use kriterion_engine::life::Life;
+use kriterion_engine::life::{Account, Life};
 use kriterion_engine::store::{RunFolder, files, write_atomically};
 use kriterion_web::{Advice, Report};
 use serde_json::json;
@@ -92,7 +92,8 @@ fn format_of(path: &Path, asked: Option<Format>) -> anyhow::Result<Format> {
 fn page(folder: &RunFolder, path: &Path, format: Format, shown: Option<Shown>) -> anyhow::Result<String> {
     let (run, life) = (kriterion_service::record::open(folder)?, Life::load(folder)?);
     let above = path.parent().unwrap_or(path).join("..");
-    let report = Report::new(&run, &life).link_runs(|id| above.join(id).join(files::REPORT).is_file());
+    let report = Report::new(&run, &life).with_account(&Account::of_run(folder)?);
+    let report = report.link_runs(|id| above.join(id).join(files::REPORT).is_file());
     let document = report.document(match shown {
         None | Some(Shown::Folded) => Advice::Folded,
         Some(Shown::Open) => Advice::Open,

@@ -1,16 +1,15 @@
-use crate::stored_run::StoredRun;
-use crate::views;
+use crate::stored_run::{StoredRun, named_value, with_flag};
 use jiff::ZonedDateTime;
-use kriterion_engine::life::{self, ReviewForm, typed};
-use kriterion_engine::store::Run;
+use kriterion_service::account::{self, ReviewChange, ReviewCorrectionForm, ReviewForm};
 
-/// Record what happened, against the contract and the assumed ranges
+/// Record what happened, against the contract and the assumed ranges, or correct a review
 #[derive(clap::Args)]
+#[command(mut_arg("run", |run| run.help("A case's id, or any run of it")))]
 pub struct Args {
     #[command(flatten)]
     run: StoredRun,
     /// NAME is a measure of the contract or an assumption's id; may be repeated
-    #[arg(long = "actual", value_name = "NAME=VALUE", value_parser = actual, required_unless_present_any = ["tripped", "clear"])]
+    #[arg(long = "actual", value_name = "NAME=VALUE", value_parser = named_value, required_unless_present_any = ["tripped", "clear", "change"])]
     actuals: Vec<(String, String)>,
     /// The day that the actuals describe [default: today]
     #[arg(long, value_name = "DATE")]
@@ -30,19 +29,28 @@ pub struct Args {
     /// The day on which the next review is due
     #[arg(long, value_name = "DATE")]
     next_review: Option<String>,
+    /// Correct the review with this number [default: the last]. Give only what was wrong
+    #[arg(long, value_name = "N", group = "change", requires = "reason")]
+    correct: Option<Option<usize>>,
+    /// Withdraw the review with this number [default: the last]
+    #[arg(long, value_name = "N", group = "change", requires = "reason", conflicts_with_all = ["actuals", "date", "source", "note", "tripped", "clear", "next_review"])]
+    withdraw: Option<Option<usize>>,
+    /// Why the review is corrected or withdrawn. It stays on record
+    #[arg(long, value_name = "TEXT", requires = "change")]
+    reason: Option<String>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let Args { run, actuals, source, note, tripped, clear, .. } = args;
-    let date = args.date.as_deref().map(typed::date).transpose()?;
-    let next_review = args.next_review.as_deref().map(typed::date).transpose()?;
+    let Args { run, actuals, date, source, note, tripped, clear, next_review, correct, withdraw, reason } = args;
     let form = ReviewForm { actuals, date, source, note, tripped, clear, next_review };
-    let folder = run.folder()?;
-    let case = Run::load(&folder)?.case;
-    run.show(life::review(&folder, &form, &ZonedDateTime::now())?, |life| views::life::review(life, case.currency()))
-}
-
-fn actual(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.rsplit_once('=').ok_or("write NAME=VALUE, such as \"weekly use=45%\"")?;
-    Ok((name.trim().into(), value.into()))
+    let (folder, now) = (run.any_of_case()?, ZonedDateTime::now());
+    let recorded = match reason {
+        None => account::review(&folder, &form, &now),
+        Some(reason) => {
+            let change = if withdraw.is_some() { ReviewChange::Withdraw } else { ReviewChange::Amend(form) };
+            let number = correct.or(withdraw).flatten();
+            account::correct_review(&folder, &ReviewCorrectionForm { number, reason, change }, &now)
+        }
+    };
+    run.show(&recorded.map_err(with_flag)?)
 }

@@ -32,7 +32,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let message = format!("there are no runs in {}", args.runs_dir.display());
         return Err(terminal::fail(message, "make one with `kriterion run CASE`, or set --runs-dir"));
     }
-    let site = kriterion_web::write_site(&folders, &args.out, &args.title)?;
+    let site = kriterion_web::write_site(&folders, &args.out, &args.title, jiff::ZonedDateTime::now().date())?;
     if args.json {
         return terminal::print_json(&site);
     }

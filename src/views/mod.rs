@@ -2,9 +2,7 @@
 
 mod case;
 pub mod judged;
-pub mod life;
 mod outcome;
-pub mod portfolio;
 pub mod revisit;
 pub mod scores;
 mod validation;

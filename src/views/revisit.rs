@@ -40,7 +40,7 @@ pub fn changes(revisit: &Revisit) -> String {
             (_, None) => format!("{} was removed.", change.id),
         }
     }));
-    lines.extend(since.other.iter().cloned());
+    lines.extend(since.other.iter().chain(&since.reviews).cloned());
     let lines: Vec<String> = lines.iter().map(|line| wrap(line, "- ")).collect();
     format!("{}\n{}\n", wrap(format_args!("New since {}{advice}:", since.run), ""), lines.join("\n"))
 }

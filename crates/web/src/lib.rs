@@ -1,11 +1,13 @@
 //! Pages. Records become one [`document`], which is written as HTML or as Markdown. No figure is computed here.
 
+pub mod account;
 mod analysis;
 mod charts;
 mod corrections;
 pub mod document;
 mod html;
 mod markdown;
+mod portfolio;
 mod report;
 mod scatter;
 mod site;
@@ -14,5 +16,6 @@ pub mod wording;
 pub use analysis::Analysis;
 pub use corrections::CorrectionsView;
 pub use html::{STYLESHEET, html, templates};
+pub use portfolio::{CaseRow, PortfolioPage};
 pub use report::{Advice, Report, write_report};
 pub use site::{Site, write_site};

@@ -180,10 +180,20 @@ impl Form {
         }
     }
 
-    /// Puts an engine's error beside the first field whose clue its message holds.
-    pub fn blame(&mut self, error: &Error, clues: &[(&str, &str)]) {
-        let clue = clues.iter().find(|(clue, _)| error.message.contains(clue));
-        self.refuse(clue.map_or("", |(_, field)| field), error);
+    /// Puts the service's error beside the field that it names.
+    pub fn refuse_for(&mut self, error: kriterion_service::Error) {
+        self.refuse_renamed(error, []);
+    }
+
+    /// The same, where the form has names of its own. Each pair is the service's name, and then the form's.
+    pub fn refuse_renamed(
+        &mut self,
+        error: kriterion_service::Error,
+        names: impl IntoIterator<Item = (String, String)>,
+    ) {
+        let field = error.field.clone().unwrap_or_default();
+        let own = names.into_iter().find(|(theirs, _)| *theirs == field).map_or(field, |(_, own)| own);
+        self.refuse(&own, &error.into());
     }
 
     pub fn is_sound(&self) -> bool {

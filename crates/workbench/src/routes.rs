@@ -52,6 +52,8 @@ pub fn router(bench: Arc<Bench>, guard: Guard) -> Router {
         .route("/runs/{run}/decide", page(pages::decide::decide))
         .route("/runs/{run}/contract", page(pages::contract::sign))
         .route("/runs/{run}/review", page(pages::review::enter))
+        .route("/runs/{run}/reviews/{number}", page(pages::review::correct))
+        .route("/runs/{run}/course", page(pages::course::change))
         .route(STYLES, get(([(header::CONTENT_TYPE, "text/css; charset=utf-8")], styles)))
         .route("/assets/workbench.js", get(([(header::CONTENT_TYPE, "text/javascript; charset=utf-8")], script)))
         .fallback(async || Failure::missing("page"))

@@ -45,3 +45,25 @@ fn the_stored_run_is_recomputed_replayed_and_resumed_in_the_wording_that_it_was_
     };
     assert_eq!(prompts("again"), prompts("stored"));
 }
+
+/// Two runs and their acts, written under rules that let a trip vanish and let more money follow it with no reason.
+#[test]
+fn acts_stored_under_older_rules_validate_and_add_up() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&source("tests/fixtures/format-1-revisit"), "runs");
+    for run in ["one", "two"] {
+        assert_eq!(sandbox.json(&format!("validate-run {run}"))["older_rules"], false);
+    }
+    let standing = || {
+        let case = &sandbox.json("portfolio")["cases"][0];
+        serde_json::json!([case["state"], case["committed"], case["trips"][0]["criterion"]])
+    };
+    // The second run's funding was corrected to STOP, which was the only way to stop.
+    assert_eq!(standing(), serde_json::json!(["stopped", 250_000.0, null]));
+
+    // Its criterion was not understood when it was signed.
+    sandbox.ok("continue desk --owner Illustration --rationale 'A test.'");
+    sandbox.ok("review desk --date 2020-09-30 --actual use=5%");
+    assert_eq!(standing(), serde_json::json!(["kill_tripped", 250_000.0, "Stop if use is below 30%"]));
+    sandbox.ok("validate-run two");
+}

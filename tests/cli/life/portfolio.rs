@@ -14,17 +14,18 @@ fn a_case_counts_once_along_its_revisits() {
         let [case] = &portfolio["cases"].as_array().unwrap()[..] else { panic!("{portfolio}") };
         json!([case["run"], case["state"], case["committed"], case["at_risk"], portfolio["reviews"][0]["run"]])
     };
-    assert_eq!(summary(), json!(["two", "reviewed", 50_000.0, 57_000.0, "one"]));
+    assert_eq!(summary(), json!(["two", "kill_tripped", 50_000.0, 57_000.0, "one"]));
     let owner = |name| json!({ "owner": name, "measured": 1, "inside": 1, "below": 0, "above": 0 });
     assert_eq!(desk.json("portfolio")["calibration"], json!([owner("cfo"), owner("cto")]));
 
     let decide = |flags: &str| desk.ok(&format!("decide two --disposition modify {WHO} --action {flags}"));
     decide("HOLD");
-    assert_eq!(summary(), json!(["two", "reviewed", 50_000.0, 57_000.0, "one"]));
-    decide("SCALE --reason again");
-    assert_eq!(summary(), json!(["two", "awaiting_contract", 200_000.0, 207_000.0, null]));
+    assert_eq!(summary(), json!(["two", "on_hold", 50_000.0, 57_000.0, "one"]));
+    desk.refuses(&format!("decide two --disposition modify {WHO} --action SCALE --reason again"), "--release-reason");
+    decide("SCALE --reason again --release-reason 'The share recovered.'");
+    assert_eq!(summary(), json!(["two", "awaiting_contract", 200_000.0, 207_000.0, "one"]));
     decide("STOP --reason again");
-    assert_eq!(summary(), json!(["two", "stopped", 50_000.0, 0.0, null]));
+    assert_eq!(summary(), json!(["two", "stopped", 200_000.0, 7_000.0, null]));
 }
 
 #[test]

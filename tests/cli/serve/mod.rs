@@ -1,5 +1,6 @@
 //! The workbench, used over HTTP as a browser without JavaScript would use it.
 
+mod account;
 mod browser;
 mod corrections;
 mod editing;

@@ -2,6 +2,7 @@
 
 use super::{Contract, Review};
 use jiff::Timestamp;
+use kriterion_core::money::Currency;
 use kriterion_core::vocabulary::{Action, Disposition};
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +25,8 @@ pub enum Act {
     Correction(Correction),
     Contract(Contract),
     Review(Review),
+    ReviewCorrection(ReviewCorrection),
+    CourseChange(CourseChange),
 }
 
 /// What the person would have done without the advice.
@@ -51,6 +54,21 @@ pub struct Decision {
     pub overrides: Vec<String>,
     pub rationale: String,
     pub owner: String,
+    /// What had been released for the case before. `None` when nothing had, and in older records.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub released_before: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exception: Option<Exception>,
+}
+
+/// Why money was released beyond the ask, or after a kill criterion had tripped.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Exception {
+    /// By how much all releases then pass the ask.
+    pub over_ask: Option<f64>,
+    /// The criteria that had tripped.
+    pub after_trips: Vec<String>,
+    pub reason: String,
 }
 
 /// What must be known before more money is released.
@@ -70,8 +88,38 @@ pub struct Gate {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Correction {
     pub reason: String,
+    /// True when the person says that the money of the earlier decision never went out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub never_released: bool,
     #[serde(flatten)]
     pub decision: Decision,
+}
+
+/// A review that takes the place of an earlier one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReviewCorrection {
+    /// The number of the review's event, in the same run.
+    pub corrects: usize,
+    pub reason: String,
+    /// `None` withdraws the review.
+    pub review: Option<Review>,
+}
+
+/// A decision on funded work that moves no money, and answers no advice.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CourseChange {
+    pub course: Course,
+    pub rationale: String,
+    pub owner: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Course {
+    Stop,
+    Hold,
+    Continue,
 }
 
 impl Act {
@@ -82,6 +130,66 @@ impl Act {
             Self::Correction(_) => "correction",
             Self::Contract(_) => "outcome contract",
             Self::Review(_) => "review",
+            Self::ReviewCorrection(_) => "correction of a review",
+            Self::CourseChange(_) => "change of course",
+        }
+    }
+
+    /// The decision that it makes, or corrects an earlier one to.
+    pub fn decision(&self) -> Option<&Decision> {
+        match self {
+            Self::Decision(decision) | Self::Correction(Correction { decision, .. }) => Some(decision),
+            _ => None,
+        }
+    }
+
+    /// The review that it makes, or corrects an earlier one to.
+    pub fn review(&self) -> Option<&Review> {
+        match self {
+            Self::Review(review) => Some(review),
+            Self::ReviewCorrection(correction) => correction.review.as_ref(),
+            _ => None,
+        }
+    }
+}
+
+impl Correction {
+    /// To stop or hold work says that it was funded, so the money stays released unless the person denies it.
+    pub(super) fn keeps_release(&self) -> bool {
+        Course::of(self.decision.action).is_some() && !self.decision.funds() && !self.never_released
+    }
+}
+
+impl Exception {
+    /// It follows "releases money".
+    pub fn grounds(&self, currency: Currency<'_>) -> String {
+        let over = self.over_ask.map(|over| format!("that takes the total {} over the ask", currency.full(over)));
+        let criteria: Vec<&str> = self.after_trips.iter().map(|text| text.trim_end_matches('.')).collect();
+        let after = (!criteria.is_empty()).then(|| format!("after a kill criterion tripped ({})", criteria.join("; ")));
+        over.into_iter().chain(after).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Course {
+    /// The course that a decision with this action sets, if it sets one without funding anything.
+    pub(super) fn of(action: Action) -> Option<Self> {
+        [Self::Stop, Self::Hold].into_iter().find(|course| course.action() == Some(action))
+    }
+
+    pub(super) fn action(self) -> Option<Action> {
+        match self {
+            Self::Stop => Some(Action::Stop),
+            Self::Hold => Some(Action::Hold),
+            Self::Continue => None,
+        }
+    }
+
+    /// It follows "the work is".
+    pub fn as_state(self) -> &'static str {
+        match self {
+            Self::Stop => "stopped",
+            Self::Hold => "on hold",
+            Self::Continue => "going ahead",
         }
     }
 }
@@ -89,6 +197,22 @@ impl Act {
 impl Decision {
     pub fn funds(&self) -> bool {
         self.action.funds(self.amount)
+    }
+
+    /// What the person added to the evidence that the stage itself requires.
+    pub fn own_gate(&self) -> Vec<String> {
+        self.gate.iter().flat_map(|gate| gate.evidence.iter().skip(gate.resolves.len())).cloned().collect()
+    }
+
+    /// True for funding that is itself a decision on the trips before it.
+    pub(super) fn answers_trips(&self) -> bool {
+        let names_them = self.exception.as_ref().is_some_and(|exception| !exception.after_trips.is_empty());
+        names_them || (self.action == Action::Reduce && self.amount == Some(0.0))
+    }
+
+    /// True when the person entered the same, whatever the account held at the time.
+    pub(super) fn has_terms_of(&self, other: &Self) -> bool {
+        *self == Self { released_before: self.released_before, exception: self.exception.clone(), ..other.clone() }
     }
 
     /// True when both fund the same work, whatever the amounts.

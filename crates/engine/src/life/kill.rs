@@ -1,14 +1,15 @@
 //! Finds the kill criteria that a review can test.
 //!
 //! ```text
-//! criterion = ["the"] NAME [VERB] bound [", where … wins"] ["."]
+//! criterion = ["stop if"] ["the"] NAME [VERB] bound [", where … wins"] ["."]
 //! bound     = COMPARISON FIGURE
 //! ```
 //! Anything more, such as "for two months running", is left for a person to judge.
 
-use super::typed::{self, Quantity};
+use super::typed;
 use super::{Comparison, Measure, Threshold};
 use kriterion_core::case::{Assumption, Case};
+use kriterion_core::quantity::Quantity;
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -21,10 +22,13 @@ const COMPARISONS: [(Comparison, &[&str]); 4] = [
 ];
 
 pub(super) fn threshold(text: &str, measures: &[Measure], case: &Case) -> Option<Threshold> {
-    static FRAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r", where .* wins\.?$|\.$").expect("valid"));
-    static VERB: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?i)\s+(is|are|falls?|drops?|rises?|stays?|proves? to be)\s*$").expect("valid"));
-    let text = FRAME.replace(text, "");
+    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)^((we )?(stop|kill|end|halt)( it)?,? )?(if|when):? |, where .* wins\.?$|\.$").expect("valid")
+    });
+    static VERB: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)\s+(is|are|falls?|drops?|rises?|stays?|goes|proves? to be)\s*$").expect("valid")
+    });
+    let text = FRAME.replace_all(text, "");
     text.char_indices().find_map(|(at, _)| {
         let (comparison, figure) = bound(&text[at..])?;
         let subject = VERB.replace(&text[..at], "");
@@ -32,13 +36,13 @@ pub(super) fn threshold(text: &str, measures: &[Measure], case: &Case) -> Option
         let measure = measures.iter().find(|measure| names.iter().any(|name| typed::same_name(&measure.name, name)));
         let (name, value, unit) = match (measure, names.iter().find_map(|name| assumption(case, name))) {
             (_, Some(assumption)) => {
-                (&assumption.id, typed::value_of(assumption, figure, case.currency()).ok()?, assumption.unit.as_deref())
+                (&assumption.id, assumption.read_value(figure, case.currency()).ok()?, assumption.unit.as_deref())
             }
             (Some(measure), None) => (&measure.name, measure.scaled(figure)?, Some(&*measure.target)),
             (None, None) => return None,
         };
         // Words after the figure must be its unit, and no further condition.
-        let mut words = figure.split_whitespace().skip(1).filter(|word| Quantity::read(word).is_none());
+        let mut words = figure.split_whitespace().skip(1).filter(|word| Quantity::read(word).is_err());
         let plain = words.all(|word| {
             unit.is_some_and(|unit| unit.to_lowercase().contains(word.to_lowercase().trim_end_matches('s')))
         });

@@ -1,26 +1,25 @@
-//! A run and the runs that it revisits.
+//! The runs that a run revisits.
 
-use crate::store::{Manifest, RunFolder};
-use crate::{Error, Result};
+use super::runs_dir_of;
+use crate::store::RunFolder;
+use std::path::Path;
 
-/// The run, then its parent, and so on. Each is looked for beside its child, and then in `runs_dir`.
-/// The error says why the line ends short, if it does.
-pub(super) fn lineage(start: &RunFolder, runs_dir: &std::path::Path) -> (Vec<(RunFolder, Manifest)>, Option<Error>) {
-    let mut line: Vec<(RunFolder, Manifest)> = Vec::new();
-    let mut next: Result<RunFolder> = Ok(start.clone());
-    loop {
-        let (folder, manifest) = match next.and_then(|folder| folder.manifest().map(|manifest| (folder, manifest))) {
-            Ok(run) => run,
-            Err(error) => return (line, Some(error)),
-        };
-        let parent = manifest.parent_run.clone();
-        let beside = folder.path().join("..");
-        line.push((folder, manifest));
-        let Some(id) = parent else { return (line, None) };
-        let found = [&beside, runs_dir].into_iter().filter_map(|dir| RunFolder::named(dir, &id).ok());
-        let fresh = |parent: &RunFolder| parent.exists() && line.iter().all(|(seen, _)| seen.id() != parent.id());
-        next = found.into_iter().find(fresh).ok_or_else(|| {
-            Error::new(format!("the earlier run {id} is missing"), "keep a case's runs together in one folder")
-        });
+/// The run's parent, then that one's, and so on while they can be found beside their child or in `runs_dir`.
+pub(super) fn ancestors(start: &RunFolder, runs_dir: &Path) -> Vec<RunFolder> {
+    let mut line = vec![start.clone()];
+    while let Some(parent) = line.last().and_then(|child| parent(child, runs_dir)) {
+        if line.iter().any(|seen| seen.id() == parent.id()) {
+            break;
+        }
+        line.push(parent);
     }
+    line.split_off(1)
+}
+
+fn parent(child: &RunFolder, runs_dir: &Path) -> Option<RunFolder> {
+    let id = child.manifest().ok()?.parent_run?;
+    [&runs_dir_of(child), runs_dir]
+        .into_iter()
+        .filter_map(|dir| RunFolder::named(dir, &id).ok())
+        .find(RunFolder::exists)
 }

@@ -14,14 +14,6 @@ use std::path::PathBuf;
 
 const RESTORE: &str = "restore the file from a backup or from version control";
 
-/// A run's life after an event was added.
-#[derive(Clone, Debug)]
-pub struct Recorded {
-    pub life: Life,
-    /// What the person should know, although nothing was refused.
-    pub warnings: Vec<String>,
-}
-
 /// Vouches for the manifest of a run that has just ended, so that an edit to it shows before any event does.
 pub fn seal(folder: &RunFolder, _lock: &Lock) -> Result<()> {
     folder.rewrite(files::HEAD, &Log::read(folder)?.head())
@@ -197,7 +189,7 @@ impl<'a> Journal<'a> {
 
     /// The events are safe by now. An error would invite the person to record them twice, so a derived file that
     /// cannot be written is a warning.
-    pub fn close(self, mut warnings: Vec<String>) -> Result<Recorded> {
+    pub fn close(self, mut warnings: Vec<String>) -> Result<Vec<String>> {
         let life = self.log.life()?;
         if let Some(stored) = &self.last_stored
             && let Err(error) = self.log.write_derived(&life)
@@ -206,7 +198,7 @@ impl<'a> Journal<'a> {
             warnings
                 .push(format!("{stored}, but a file that derives from it is out of date ({}); {mend}", error.message));
         }
-        Ok(Recorded { life, warnings })
+        Ok(warnings)
     }
 }
 

@@ -1,37 +1,55 @@
-//! What people record after a run: the decision, its outcome contract and its reviews.
+//! What people record after a run: decisions, outcome contracts and reviews, and the account that they add up to.
 //!
 //! Every rule lives here, so that the command line and the workbench agree. The caller supplies the time.
 
+mod account;
 mod calendar;
+mod case_runs;
 mod contract;
+mod course;
 mod decide;
 mod event;
+mod funding;
+mod history;
 mod kill;
 mod lineage;
 mod log;
+mod measure;
 mod outcome;
 mod portfolio;
+mod recorder;
+mod refusal;
 mod review;
 mod revisit;
 mod sealed;
+mod sentences;
 mod state;
 pub mod typed;
 mod validate;
+mod valuation;
 
-pub use contract::{ContractForm, contract};
-pub use decide::{DecisionForm, FirstViewForm, decide, first_view};
-pub use event::{Act, Correction, Decision, Event, FirstView, Gate};
-pub use log::{Recorded, rebuild, seal};
+pub use account::Account;
+pub use case_runs::{Unreadable, runs_dir_of};
+pub use contract::{ContractForm, MeasureForm, contract};
+pub use course::{CourseForm, change_course};
+pub use decide::{DecisionForm, FirstViewForm, decide, first_view, options};
+pub use event::{Act, Correction, Course, CourseChange, Decision, Event, Exception, FirstView, Gate, ReviewCorrection};
+pub use funding::Funding;
+pub use history::{Filed, History, Miss, Release, ReviewEntry, State, Trip};
+pub use log::{rebuild, seal};
 pub use outcome::{
-    Bridge, BridgeStep, Comparison, Contract, KillCriterion, KillResult, KillVerdict, Measure, MeasureResult,
-    MeasureVerdict, Placing, RangeResult, Review, Threshold,
+    Bridge, BridgeStep, Comparison, Contract, Direction, KillCriterion, KillResult, KillVerdict, Measure,
+    MeasureResult, MeasureVerdict, Placing, RangeResult, Review, Threshold,
 };
-pub use portfolio::{Calibration, Holding, Portfolio, ReviewDue, Total, Unreadable};
-pub use review::{ReviewForm, review};
+pub use portfolio::{Calibration, Portfolio, ReviewDue, Total};
+pub use recorder::Recorded;
+pub use refusal::{Field, Refusal, RefusalKind};
+pub use review::{ReviewChange, ReviewCorrectionForm, ReviewForm, correct_review, review};
 pub use revisit::{Revisit, revisit};
 pub use sealed::is_sealed;
-pub use state::{Dated, Influence, Life, State};
+pub use state::{Dated, Influence, Life};
 pub use validate::{Breach, Check, Validation, faults, faults_apart_from_tape, require_sound, validate};
+pub use valuation::NpvBasis;
 
 /// The names of the files that hold a run's events and what derives from them.
 pub mod files {

@@ -23,6 +23,19 @@ pub struct Measure {
     pub baseline: String,
     pub target: String,
     pub source: String,
+    /// Older contracts have none; see [`Measure::direction`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub direction: Option<Direction>,
+}
+
+/// Which way is good.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, strum::EnumString)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    #[strum(to_string = "higher is better")]
+    Higher,
+    #[strum(to_string = "lower is better")]
+    Lower,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

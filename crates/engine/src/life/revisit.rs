@@ -1,9 +1,11 @@
 //! What is new in a case since its last decisive recommendation.
 
-use super::lineage::lineage;
-use super::{Life, log};
+use super::account::sum;
+use super::lineage::ancestors;
+use super::{Account, RangeResult, log, runs_dir_of};
 use crate::store::{Run, RunFolder};
 use crate::{Error, Result};
+use kriterion_core::appraisal::mid_npv;
 use kriterion_core::case::{Case, Economics, Evidence, Stage};
 use kriterion_core::records::{AssumptionChange, Position, Since, distinct};
 use serde_json::json;
@@ -28,39 +30,85 @@ pub fn revisit(parent: &RunFolder, runs_dir: &Path, current: &Case) -> Result<Re
         let message = format!("{} is a run of `{}`, not of `{}`", parent.id(), run.manifest.case_id, current.brief.id);
         return Err(Error::new(message, "give the case that the run was made from, or use `kriterion run`"));
     }
-    let (line, gap) = lineage(parent, runs_dir);
-    let mut warnings: Vec<String> =
-        gap.iter().map(|gap| format!("{}, so its advice and funding are left out", gap.message)).collect();
-    warnings.extend(overridden(&run.case, current));
+    let account = Account::around(parent, &[&runs_dir_of(parent), runs_dir])?;
+    if let Some(fault) = account.faults.first() {
+        let message = format!("`{}` cannot be revisited while a record of it is damaged: {fault}", account.case_id);
+        return Err(Error::new(message, "validate that run, and restore the file from a backup or version control"));
+    }
+    let mut warnings = [account.warnings.clone(), overridden(&run.case, current)].concat();
     let mut case = current.after_late_evidence();
-    let (mut baseline, mut settled) = (run.clone(), false);
-    for (folder, _) in &line {
-        let earlier = Run::load(folder)?;
-        let advice = log::advice(&earlier)?;
-        let decision = Life::load(folder)?.decision;
-        if let Some(id) =
-            decision.as_ref().filter(|decision| decision.funds()).and_then(|decision| decision.stage.as_ref())
-        {
-            match case.economics.iter_mut().flat_map(|economics| &mut economics.stages).find(|stage| stage.id == *id) {
-                Some(stage) => stage.funded = true,
-                None => warnings
-                    .push(format!("the stage `{id}` was funded in {}, but the case no longer has it", folder.id())),
-            }
+    warnings.extend(mark_funding(&mut case, &account));
+    let mut baseline = run.clone();
+    for folder in ancestors(parent, runs_dir) {
+        if log::advice(&baseline)?.action.is_decisive() {
+            break;
         }
-        if !settled {
-            settled = advice.action.is_decisive();
-            baseline = earlier;
-        }
+        baseline = Run::load(&folder)?;
+    }
+    let (mut standing, reviews) = (account.in_sentences(), account.reviews_in_sentences());
+    for sentence in unheeded_actuals(&case, &account) {
+        warnings.push(sentence.clone());
+        standing.push(sentence);
     }
     // The parent may have put the question off, but it has seen its own case: to ask again would only reroll it.
-    let (from_parent, is_new) = compare(&run, &case);
-    let (from_baseline, differs) = compare(&baseline, &case);
-    let since = if is_new && differs { from_baseline } else { from_parent };
+    let (from_parent, is_new) = compare(&run, &case, &reviews);
+    let (from_baseline, differs) = compare(&baseline, &case, &reviews);
+    let since = Since { account: standing, reviews, ..if is_new && differs { from_baseline } else { from_parent } };
     Ok(Revisit { case, parent_run: parent.id(), since, is_new, warnings })
 }
 
+/// Writes into the case what people have released, so that it is neither advised again nor counted as it was planned.
+fn mark_funding(case: &mut Case, account: &Account) -> Vec<String> {
+    let (currency, mut warnings) = (case.currency().0.to_owned(), Vec::new());
+    let releases = || account.history.releases.iter();
+    if account.is_funded() {
+        case.brief.ask.released = Some(sum(releases().filter(|release| release.decision.currency == currency)));
+    }
+    let stages = case.economics.as_mut().map_or(&mut [][..], |economics| &mut economics.stages);
+    for decision in releases().map(|release| &release.decision) {
+        let Some(id) = &decision.stage else { continue };
+        let Some(at) = stages.iter().position(|stage| stage.id == *id) else {
+            warnings.push(format!("the stage `{id}` was funded in {}, but the case no longer has it", decision.run));
+            continue;
+        };
+        let (before, [stage, ..]) = stages.split_at_mut(at) else { continue };
+        stage.funded = true;
+        if let Some(amount) = decision.amount.filter(|_| decision.currency == currency) {
+            *stage.released.get_or_insert(0.0) += amount;
+        }
+        let is_on_the_way = |earlier: &Stage| {
+            earlier.options.is_empty() || decision.option.as_ref().is_some_and(|id| earlier.options.contains(id))
+        };
+        for skipped in before.iter_mut().filter(|earlier| !earlier.funded && is_on_the_way(earlier)) {
+            skipped.released = Some(0.0);
+        }
+    }
+    warnings
+}
+
+/// Only a person changes a case, so its figures may still rest on a value that a review has since measured.
+fn unheeded_actuals(case: &Case, account: &Account) -> Vec<String> {
+    let actuals = account.history.actuals(|_| true).into_iter().map(|(_, result)| result);
+    let is_unheeded = |result: &&RangeResult| {
+        result.actual != result.assumed
+            && case.assumption(&result.assumption).is_some_and(|each| each.value == result.assumed)
+    };
+    let (mut sentences, mut values) = (Vec::new(), Vec::new());
+    for result in actuals.filter(is_unheeded) {
+        let show = |value| case.currency().quantity(value, result.unit.as_deref());
+        let (id, assumed, actual) = (&result.assumption, show(result.assumed), show(result.actual));
+        sentences.push(format!("The case still assumes {assumed} for {id}, which a review measured at {actual}."));
+        values.push((id.clone(), result.actual));
+    }
+    let measured = case.what_if(&values).ok().filter(|_| !values.is_empty());
+    let option = account.history.releases.iter().rev().find_map(|release| release.decision.option.as_deref());
+    let npv = measured.and_then(|case| mid_npv(&case, option).ok()?);
+    sentences.extend(npv.map(|npv| format!("On what was measured, the NPV is {}.", case.currency().short(npv))));
+    sentences
+}
+
 /// The changes, and whether any of them counts as new.
-fn compare(run: &Run, after: &Case) -> (Since, bool) {
+fn compare(run: &Run, after: &Case, reviews: &[String]) -> (Since, bool) {
     let before = run.case.after_late_evidence();
     let facts = |item: &Evidence| Evidence { optimistic_wording: None, ..item.clone() };
     let changed = |old: &&Evidence| after.item(&old.id).is_some_and(|new| facts(new) != facts(old));
@@ -79,7 +127,7 @@ fn compare(run: &Run, after: &Case) -> (Since, bool) {
         changed: before.evidence.iter().filter(changed).cloned().collect(),
         withdrawn: before.evidence.iter().filter(|old| after.item(&old.id).is_none()).cloned().collect(),
         assumptions: assumptions.filter(|change| change.before != change.after).collect(),
-        other: other_changes(&before, after),
+        other: other_changes(&before, after).into_iter().chain(new_reviews(run, reviews)).collect(),
         ..Since::default()
     };
     let cited = cited(run);
@@ -87,6 +135,16 @@ fn compare(run: &Run, after: &Case) -> (Since, bool) {
         since.added.is_empty() && since.changed.is_empty() && since.assumptions.is_empty() && since.other.is_empty();
     let is_new = !unchanged || since.withdrawn.iter().any(|item| cited.contains(&item.id));
     (since, is_new)
+}
+
+/// A review is news until the seats of a run have been told of it.
+fn new_reviews(run: &Run, reviews: &[String]) -> Option<String> {
+    let told = run.since.as_ref().map_or(&[][..], |since| &since.reviews);
+    if told.iter().any(|review| !reviews.contains(review)) {
+        Some("A review has been corrected or withdrawn.".into())
+    } else {
+        (reviews.len() > told.len()).then(|| "There is a new review of the funded work.".into())
+    }
 }
 
 /// What the seats chose to cite. Code's own lists and demanded stances are no one's reasons.
@@ -121,8 +179,9 @@ fn economic_changes(old: &Economics, new: &Economics) -> Vec<(bool, String)> {
         format!("The case now stands at a gate on {date}: what was spent by then is sunk.")
     });
     // To fund a stage is a decision, not news.
-    let ladder =
-        |all: &Economics| all.stages.iter().map(|stage| Stage { funded: false, ..stage.clone() }).collect::<Vec<_>>();
+    let ladder = |all: &Economics| {
+        all.stages.iter().map(|stage| Stage { funded: false, released: None, ..stage.clone() }).collect::<Vec<_>>()
+    };
     let mut changes = vec![
         (old.as_of != new.as_of, gate),
         (old.actuals != new.actuals, "There are new actuals.".into()),

@@ -1,1 +1,3 @@
 //! The operations, called as the command line and the workbench call them.
+
+mod account;

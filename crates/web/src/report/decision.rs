@@ -6,11 +6,11 @@ use crate::document::{Block, Fold, Sealed, Text, Tone, text};
 use crate::wording::{date, lower, name, time, word};
 use kriterion_core::money::Currency;
 use kriterion_core::vocabulary::Disposition;
-use kriterion_engine::life::{Act, Decision, Event, State};
+use kriterion_engine::life::{Act, Course, Decision, Filed};
 
 impl Report<'_> {
     pub(super) fn decision(&self) -> Block {
-        let state = self.life.state();
+        let state = self.state();
         let Some(decision) = &self.life.decision else {
             let owner = name(&self.run.case.brief.decision_owner);
             let text = text![Text::strong("Undecided"), Text::aside("No decision is recorded on this paper")];
@@ -36,41 +36,53 @@ impl Report<'_> {
                 ("Decided by", Some(format!("{}, on {}", name(&decision.owner), time(decision.time)).into())),
                 ("Reasons", Some(self.analysis.citations.prose(&decision.rationale))),
                 ("Corrected because", corrected),
-                ("Next review", self.life.review_due().map(|due| date(due).into())),
+                ("Next review", self.account.review_due.map(|due| date(due).into())),
             ]),
         ];
+        blocks.extend(decision.exception.as_ref().map(|exception| {
+            let grounds = format!("This releases money {}.", exception.grounds(Currency(&decision.currency)));
+            let text = text![Text::strong(grounds), " The reason given: ", &exception.reason];
+            Block::notice(Tone::Caution, ("release", "exceptional"), text)
+        }));
         let needed = gate.into_iter().flat_map(|gate| &gate.evidence).map(|each| self.analysis.citations.prose(each));
         blocks.extend(Block::listed("To be known before more money is released", needed));
-        if state == State::AwaitingContract {
+        let release = self.account.history.release_of(&self.run.folder.id());
+        if release.is_some_and(|release| release.contract.is_none()) && self.account.history.course() != Course::Stop {
             let text = "Funding needs an outcome contract, and none is recorded.";
             blocks.push(Block::notice(Tone::Caution, ("contract", "missing"), text));
         }
-        for criterion in self.life.tripped() {
-            let text = text![Text::strong("A kill criterion has tripped:"), " ", criterion];
-            blocks.push(Block::notice(Tone::Bad, ("kill-criterion", "tripped"), text));
-        }
+        let changes = self.account.history.acts.iter().filter(|act| matches!(act.record, Act::CourseChange(_)));
+        let later = changes.filter(|act| act.time >= decision.time);
+        let later = later.map(|act| text![self.act(act), Text::aside(time(act.time))]);
+        blocks.extend(Block::listed("Decided since", later));
         Block::region("decision", "The human decision", blocks)
     }
 
     pub(super) fn history(&self) -> Vec<Block> {
-        let events = &self.life.events;
-        let rows =
-            events.iter().map(|event| vec![word(event.act.name()).into(), time(event.time).into(), self.act(event)]);
-        let body = if events.is_empty() {
-            Block::paragraph("No one has yet recorded a view, a decision or a contract on this run.")
+        let (own, acts) = (self.run.folder.id(), &self.account.history.acts);
+        let rows = acts.iter().map(|act| {
+            let elsewhere = (act.run != own).then(|| Text::aside(format!("Under run {}", act.run)));
+            vec![text![word(act.name()), elsewhere], time(act.time).into(), self.act(act)]
+        });
+        let body = if acts.is_empty() {
+            Block::paragraph("No one has yet recorded a view, a decision or a contract on this case.")
         } else {
             Block::table("What people have recorded", &["Act", "When", "What"], rows)
         };
         [Block::part("What people have recorded", vec![body])].into_iter().chain(self.against_advice()).collect()
     }
 
-    fn act(&self, event: &Event) -> Text {
+    pub(super) fn act(&self, act: &Filed<Act>) -> Text {
         let decided = |decision: &Decision| {
             let funded = decision.funds().then(|| text![", ", amount(&decision.currency, decision.amount, true)]);
             let what = format!("{}: {}", name(&decision.owner), lower(decision.action));
-            text![what, funded, ". ", &decision.rationale]
+            let why = decision.exception.as_ref().map(|exception| {
+                let grounds = exception.grounds(Currency(&decision.currency));
+                Text::aside(format!("Releases money {grounds}, because: {}", exception.reason))
+            });
+            text![what, funded, ". ", &decision.rationale, why]
         };
-        match &event.act {
+        match &act.record {
             Act::FirstView(view) => text![
                 format!("{}, before seeing the advice: {}. ", name(&view.owner), lower(view.action)),
                 view.note.as_ref(),
@@ -78,7 +90,9 @@ impl Report<'_> {
             ],
             Act::Decision(decision) => decided(decision),
             Act::Correction(correction) => {
-                text![decided(&correction.decision), Text::aside(format!("Corrected because: {}", correction.reason))]
+                let denial = if correction.never_released { "The earlier money was never released. " } else { "" };
+                let why = Text::aside(format!("{denial}Corrected because: {}", correction.reason));
+                text![decided(&correction.decision), why]
             }
             Act::Contract(contract) => text![
                 format!("{} is to review the outcome on {}.", name(&contract.owner), date(contract.review_date)),
@@ -88,6 +102,15 @@ impl Report<'_> {
                     .map(|reason| Text::aside(format!("Replaces the one before because: {reason}"))),
             ],
             Act::Review(review) => format!("Actuals as of {}.", date(review.date)).into(),
+            Act::ReviewCorrection(correction) => {
+                let what = correction.review.as_ref().map_or("A review is withdrawn.".into(), |review| {
+                    format!("Actuals as of {}, in place of those first entered.", date(review.date))
+                });
+                text![what, Text::aside(format!("Because: {}", correction.reason))]
+            }
+            Act::CourseChange(change) => {
+                text![format!("{}: the work is {}. ", name(&change.owner), change.course.as_state()), &change.rationale]
+            }
         }
     }
 

@@ -8,15 +8,14 @@ mod outcome;
 mod positions;
 mod provenance;
 mod since;
+mod standing;
 mod summary;
-
-pub(crate) use opening::state;
 
 use crate::analysis::{Analysis, Citations};
 use crate::document::{Block, Document, Part, Text, Tone, text};
 use kriterion_core::findings::{Finding, FindingKind};
 use kriterion_engine::Result;
-use kriterion_engine::life::Life;
+use kriterion_engine::life::{Account, Life};
 use kriterion_engine::store::{Run, RunFolder, files, write_atomically};
 use std::path::PathBuf;
 
@@ -26,7 +25,8 @@ pub fn write_report(folder: &RunFolder) -> Result<PathBuf> {
     let (run, life) = (Run::load(folder)?, Life::load(folder)?);
     let path = folder.path().join(files::REPORT);
     let is_beside = |id: &str| RunFolder::named(&folder.path().join(".."), id).is_ok_and(|other| other.exists());
-    write_atomically(&path, Report::new(&run, &life).link_runs(is_beside).document(Advice::Folded).html().as_bytes())?;
+    let report = Report::new(&run, &life).with_account(&Account::of_run(folder)?).link_runs(is_beside);
+    write_atomically(&path, report.document(Advice::Folded).html().as_bytes())?;
     Ok(path)
 }
 
@@ -42,6 +42,7 @@ pub enum Advice {
 pub struct Report<'a> {
     run: &'a Run,
     life: &'a Life,
+    account: Account,
     analysis: Analysis<'a>,
     /// The analysis's citations, and the challenges too. Only sealed blocks may use these.
     sealed_citations: Citations,
@@ -60,7 +61,19 @@ impl<'a> Report<'a> {
         for point in run.deliberation.challenges.iter().flatten().chain(minds::cited_points(&run.deliberation)) {
             sealed_citations.add(&point.id, &point.content);
         }
-        Self { run, life, analysis, sealed_citations, is_beside: Box::new(|_| false) }
+        Self {
+            run,
+            life,
+            account: Account::alone(run, life),
+            analysis,
+            sealed_citations,
+            is_beside: Box::new(|_| false),
+        }
+    }
+
+    /// Without this, the paper knows only what was recorded under its own run.
+    pub fn with_account(self, account: &Account) -> Self {
+        Self { account: account.clone(), ..self }
     }
 
     /// Says, by id, which other runs have a report in a folder beside this one's. Only those are linked.

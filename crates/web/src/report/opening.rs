@@ -2,9 +2,7 @@
 
 use super::Report;
 use crate::document::{Block, Text, Tone, text};
-use crate::wording::{date, lower, name, word};
-use kriterion_core::money::Currency;
-use kriterion_engine::life::{Life, State};
+use crate::wording::{date, lower, name};
 use kriterion_engine::store::Status;
 
 impl Report<'_> {
@@ -21,7 +19,7 @@ impl Report<'_> {
         }));
         blocks.push(Block::Question(text![&brief.decision_requested]));
         blocks.push(Block::facts([
-            ("Status", Some(state(self.life))),
+            ("Status", Some(self.status())),
             (
                 "Proposal",
                 self.run
@@ -34,8 +32,7 @@ impl Report<'_> {
             ("Decide by", brief.deadline.as_ref().map(|deadline| date(deadline).into())),
             ("Prepared", Some(date(manifest.started_at.strftime("%F")).into())),
         ]));
-        blocks.extend(self.analysis.headline());
-        blocks.extend(self.since_decision());
+        blocks.extend(self.account_and(self.analysis.headline()));
         blocks.extend(self.revisit_notice());
         if self.run.revised_case.is_none() && !self.run.case.injection.evidence.is_empty() {
             let items = self.analysis.citations.list(self.run.case.injection.evidence.iter().map(|item| &item.id));
@@ -51,21 +48,6 @@ impl Report<'_> {
         blocks
     }
 
-    /// The figures do not follow a decision or a review, so the paper says when they are from.
-    fn since_decision(&self) -> Option<Block> {
-        let decision = self.life.decision.as_ref().filter(|decision| decision.funds())?;
-        let released = decision
-            .amount
-            .map_or("an amount that is not set".into(), |amount| Currency(&decision.currency).short(amount));
-        let bridges = self.life.reviews.iter().filter_map(|review| Some((review.date, review.bridge.as_ref()?)));
-        let reforecast = bridges.max_by_key(|(day, _)| *day).map(|(day, bridge)| {
-            let npv = Text::figure(Currency(&bridge.currency).short(bridge.reforecast_npv));
-            text![format!(" The review of {} reforecasts the net present value at ", date(day)), npv, "."]
-        });
-        let text = text![format!("These figures are from before the decision, which released {released}."), reforecast];
-        Some(Block::notice(Tone::Neutral, ("figures", "before-decision"), text))
-    }
-
     fn no_verdict(&self) -> Option<Block> {
         let manifest = &self.run.manifest;
         let why = match manifest.status {
@@ -77,15 +59,4 @@ impl Report<'_> {
         let text = text![Text::strong("No verdict."), " ", why, " This says nothing for or against the proposal."];
         Some(Block::notice(Tone::Bad, ("no-verdict", manifest.status), text))
     }
-}
-
-/// Where a run stands with the people who decide on it.
-pub(crate) fn state(life: &Life) -> Text {
-    let tone = match life.state() {
-        State::Undecided | State::NotFunded | State::Stopped => Tone::Neutral,
-        State::Funded | State::Reviewed => Tone::Good,
-        State::AwaitingContract => Tone::Caution,
-        State::KillTripped => Tone::Bad,
-    };
-    Text::badge(word(life.state()), tone)
 }

@@ -4,25 +4,45 @@ use super::{Report, not_recorded};
 use crate::document::{Block, Table, Text, Tone, text};
 use crate::wording::{capital, date, name, word};
 use kriterion_core::money::Currency;
-use kriterion_engine::life::{Bridge, Contract, KillVerdict, MeasureVerdict, Placing, Review, State};
+use kriterion_engine::life::{Bridge, Contract, KillVerdict, MeasureVerdict, Placing, ReviewEntry};
 
 impl Report<'_> {
     pub(super) fn outcome(&self) -> Vec<Block> {
-        let contract = match (&self.life.contract, self.life.state()) {
-            (Some(contract), _) => self.contract(contract),
-            (None, State::Undecided) => vec![not_recorded("A contract follows a decision to fund.")],
-            (None, State::AwaitingContract) => vec![not_recorded("The decision releases money, so it needs one.")],
-            (None, _) => vec![Block::paragraph("None is needed: the decision releases no money.")],
+        let history = &self.account.history;
+        let contract = match self.account.contract_to_review(&self.run.folder.id()) {
+            Some(contract) => {
+                let elsewhere = (contract.run != self.run.folder.id()).then(|| {
+                    Block::paragraph(text!["It goes with the funding in run ", self.other_run(&contract.run), "."])
+                });
+                elsewhere.into_iter().chain(self.contract(contract)).collect()
+            }
+            None if self.account.is_funded() => vec![not_recorded("The decision releases money, so it needs one.")],
+            None if self.life.decision.is_none() => vec![not_recorded("A contract follows a decision to fund.")],
+            None => vec![Block::paragraph("None is needed: the decision releases no money.")],
         };
-        let reviews = self.life.reviews.iter().map(|review| self.review(review));
-        [Block::part("Outcome contract", contract)].into_iter().chain(reviews).collect()
+        let reviews = history.reviews.iter().map(|entry| self.review(entry));
+        let is_shown = |found: &&Bridge| history.reviews.iter().any(|entry| self.bridge_of(entry) == Some(*found));
+        let latest = self.account.reforecast.as_ref().filter(|found| !is_shown(found));
+        let latest = latest.map(|found| Block::part("The latest reforecast", vec![bridge(found)]));
+        [Block::part("Outcome contract", contract)].into_iter().chain(reviews).chain(latest).collect()
     }
 
-    fn contract(&self, contract: &Contract) -> Vec<Block> {
-        let measures = contract.measures.iter();
-        let measures =
-            measures.map(|each| [&each.name, &each.baseline, &each.target, &each.source].map(Text::from).into());
-        let criteria = contract.kill_criteria.iter().map(|criterion| self.analysis.citations.prose(&criterion.text));
+    /// A review's own bridge, unless an actual that it used has since been corrected.
+    fn bridge_of<'a>(&self, ReviewEntry { review, withdrawn, .. }: &'a ReviewEntry) -> Option<&'a Bridge> {
+        let actuals = self.account.history.actuals_up_to(&review.run, review.date);
+        review.bridge.as_ref().filter(|bridge| !withdrawn && bridge.stands_on(&actuals))
+    }
+
+    pub(super) fn contract(&self, contract: &Contract) -> Vec<Block> {
+        let measures = contract.measures.iter().map(|each| {
+            let target = text![&each.target, each.direction().map(|way| Text::aside(capital(&way.to_string())))];
+            vec![text![&each.name], text![&each.baseline], target, text![&each.source]]
+        });
+        let criteria = contract.kill_criteria.iter().zip(1..).map(|(each, number): (_, usize)| {
+            let judge = if each.test.is_some() { "An actual" } else { "A person" };
+            let from = if each.from_advice { "The advice" } else { "The owner" };
+            vec![text![format!("{number}. "), self.analysis.citations.prose(&each.text)], from.into(), judge.into()]
+        });
         let mut blocks = vec![
             Block::facts([
                 ("Owner", Some(name(&contract.owner).into())),
@@ -32,12 +52,20 @@ impl Report<'_> {
             ]),
             Block::table("Measures", &["Measure", "Baseline", "Target", "Source"], measures),
         ];
-        let none = || Block::part("Kill criteria", vec![not_recorded("The contract sets none.")]);
-        blocks.push(Block::listed("Kill criteria", criteria).unwrap_or_else(none));
+        let criteria = match contract.kill_criteria.is_empty() {
+            true => not_recorded("The contract sets none."),
+            false => Block::table("Kill criteria", &["Kill criterion", "From", "Judged by"], criteria),
+        };
+        blocks.push(Block::part("Kill criteria", vec![criteria]));
         blocks
     }
 
-    fn review(&self, review: &Review) -> Block {
+    pub(super) fn review(&self, entry: &ReviewEntry) -> Block {
+        let (review, because) = (&entry.review, entry.corrected_because.as_ref());
+        let title = format!("Review {}, of {}", entry.number, date(review.date));
+        if entry.withdrawn {
+            return Block::part(title, vec![Block::paragraph(text!["It is withdrawn, because: ", because])]);
+        }
         let measures = review.measures.iter().map(|result| {
             let tone = match result.verdict {
                 MeasureVerdict::Met => Tone::Good,
@@ -76,11 +104,12 @@ impl Report<'_> {
         let mut blocks = vec![Block::facts([
             ("Source", Some(review.source.as_ref().map_or(Text::not_recorded(), Text::from))),
             ("Note", review.note.as_ref().map(Text::from)),
+            ("Corrected because", because.map(Text::from)),
             ("Next review", review.next_review.map(|next| date(next).into())),
         ])];
         blocks.extend(tables.into_iter().filter(|table| !table.rows.is_empty()).map(Block::Table));
-        blocks.extend(review.bridge.as_ref().map(bridge));
-        Block::part(format!("Review of {}", date(review.date)), blocks)
+        blocks.extend(self.bridge_of(entry).map(bridge));
+        Block::part(title, blocks)
     }
 }
 

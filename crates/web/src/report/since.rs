@@ -64,6 +64,8 @@ impl Report<'_> {
         blocks.extend(groups.map(|(title, items)| Block::part(title, vec![Block::Items(items)])));
         blocks
             .extend(Block::listed("Other changes", since.other.iter().map(|each| self.analysis.citations.prose(each))));
+        let told = since.account.iter().chain(&since.reviews).map(|each| self.analysis.citations.prose(each));
+        blocks.extend(Block::listed("What the seats were told of the funded work", told));
         vec![Block::part("What has moved since the earlier run", blocks)]
     }
 

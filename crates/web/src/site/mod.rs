@@ -3,7 +3,8 @@
 mod index;
 
 use crate::{Advice, Report};
-use kriterion_engine::life::{Life, validate};
+use jiff::civil::Date;
+use kriterion_engine::life::{Life, Portfolio, validate};
 use kriterion_engine::store::{Run, RunFolder, files, write_atomically};
 use kriterion_engine::{Error, Result};
 use serde::Serialize;
@@ -25,11 +26,14 @@ const MARKDOWN: &str = "report.md";
 const LIST: &str = ".kriterion-site";
 
 /// Writes nothing unless every run passes validation. It never replaces a file that it did not write.
-pub fn write_site(folders: &[RunFolder], out: &Path, title: &str) -> Result<Site> {
+pub fn write_site(folders: &[RunFolder], out: &Path, title: &str, today: Date) -> Result<Site> {
     let runs = checked(folders)?;
-    let mut pages = vec![(out.join(INDEX), index::index(title, &runs).html())];
+    let portfolio = Portfolio::of_runs(folders, today)?;
+    let mut pages = vec![(out.join(INDEX), index::index(title, &runs, &portfolio).html())];
     for (id, (run, life)) in &runs {
-        let document = Report::new(run, life).link_runs(|other| runs.contains_key(other)).document(Advice::Folded);
+        let account = portfolio.account(&run.manifest.case_id);
+        let report = account.into_iter().fold(Report::new(run, life), Report::with_account);
+        let document = report.link_runs(|other| runs.contains_key(other)).document(Advice::Folded);
         let folder = RunFolder::named(out, id)?;
         if folder.exists() || id == INDEX {
             let message = format!("the pages of run `{id}` cannot go in {}", folder.path().display());

@@ -2,6 +2,7 @@
 
 use crate::runs::*;
 use kriterion_core::vocabulary::Action;
+use kriterion_engine::life::Account;
 use kriterion_engine::store::{RunFolder, files};
 use kriterion_web::Advice;
 use regex::Regex;
@@ -55,6 +56,9 @@ fn numbers(key: &str, value: &Value, found: &mut Vec<f64>) {
 fn unrecorded(folder: &RunFolder, text: &str) -> Vec<String> {
     let mut recorded = Vec::new();
     records(folder).iter().for_each(|name| numbers("", &folder.require(name).unwrap(), &mut recorded));
+    // The account is the one place where records are added up.
+    let account = Account::of_run(folder).unwrap();
+    recorded.extend([account.released, account.at_risk]);
     // The page also counts: views, periods and evidence.
     let is_count = |figure: &Figure| figure.text.parse::<u8>().is_ok_and(|count| count <= 30);
     let is_recorded = |figure: &Figure| recorded.iter().any(|number| (number - figure.value).abs() <= figure.tolerance);
@@ -113,13 +117,17 @@ fn each_figure_stands_under_its_own_name() {
     let folder = full(runs.path());
     let case = example(EXAMPLE).case.after_late_evidence();
     let unknown = case.evidence.iter().filter(|item| item.category.to_string() == "UNKNOWN").count();
+    let undecided = run(runs.path(), "undecided", setup(example(EXAMPLE).case), choosing(Action::Pilot));
+    assert_says(&words(&page(&undecided)), &["Money at risk £50k"]);
+    assert!(!words(&page(&folder)).contains("Money at risk £50k"));
     assert_says(
         &words(&page(&folder)),
         &[
             "Asked for £4.2m",
             "Net present value -£242k",
             "It was £5.09m before late evidence",
-            "Money at risk £50k",
+            "Released £415k",
+            "At risk now £463k",
             "Productivity uplift above 9.886% 9.5% range 8% to 11%",
             "Licences and programme – -£2,070,000 -£2,130,000",
             "Productivity benefit – £1,368,000 £5,700,000",

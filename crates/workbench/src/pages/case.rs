@@ -12,9 +12,10 @@ use kriterion_core::load::{CASE_FILE, ECONOMICS_FILE, Loaded, load};
 use kriterion_core::problem::Problem;
 use kriterion_core::vocabulary::Kind;
 use kriterion_engine::Error;
-use kriterion_web::Analysis;
+use kriterion_engine::life::Account;
 use kriterion_web::document::{Block, Text, Tone};
 use kriterion_web::wording::{date, name};
+use kriterion_web::{Analysis, account};
 
 pub fn overview(bench: &Bench, visit: &Visit) -> Answer {
     let editor = Editor::open(bench, visit)?;
@@ -40,9 +41,15 @@ pub fn overview(bench: &Bench, visit: &Visit) -> Answer {
     }
     let mut page = editor.page("", &brief.title);
     page = page.blocks(realism.into_iter().chain([Block::Question((&brief.decision_requested).into()), facts]));
+    let mut headline = analysis.headline();
+    if let Some(account) = Account::load(bench.workspace.runs_dir()?, &brief.id)? {
+        page = page.blocks(account::summary(&account));
+        buttons.splice(0..0, super::decided::steps(&account));
+        headline = account::beside_draft(headline, &account, appraisal.as_ref());
+    }
     page = page.buttons(buttons).blocks(latest.into_iter().chain(to_do));
     if appraisal.is_some() {
-        page = page.blocks(analysis.headline());
+        page = page.blocks(headline);
     }
     // A case with costs alone so far would only be told that it loses money.
     if appraisal.is_some() && has_gain(&case) {

@@ -5,15 +5,18 @@ use crate::Bench;
 use crate::form::{Choice, Field, Form};
 use crate::page::link;
 use crate::visit::{Answer, Reply, Visit};
-use jiff::Timestamp;
-use kriterion_core::records::distinct;
+use jiff::ZonedDateTime;
+use kriterion_core::quantity;
 use kriterion_core::vocabulary::{Action, DO_NOTHING, Disposition};
-use kriterion_engine::Error;
-use kriterion_engine::life::{self, DecisionForm, FirstViewForm, typed};
+use kriterion_engine::life::{self, Funding};
+use kriterion_service::account::{self, DecisionForm, Field as Asked, FirstViewForm};
 use kriterion_web::document::{Block, Text, Tone};
 use kriterion_web::wording::{lower, name, stage};
 use kriterion_web::{Advice, Analysis};
 use strum::VariantArray;
+
+/// Fields that stay out of sight until the service asks for them.
+const QUESTIONS: [Asked; 3] = [Asked::ConfirmAmount, Asked::ReleaseReason, Asked::NeverReleased];
 
 pub fn first_view(bench: &Bench, visit: &Visit) -> Answer {
     let record = Record::open(bench, visit)?;
@@ -23,9 +26,9 @@ pub fn first_view(bench: &Bench, visit: &Visit) -> Answer {
     let mut form = first_view_form(&record).filled(visit);
     if let (Some(action), true) = (form.word("action"), form.is_sound()) {
         let view = FirstViewForm { action, owner: form.text("owner"), note: form.optional("note") };
-        match life::first_view(&record.run.folder, &view, Timestamp::now()) {
+        match account::first_view(&record.run.folder, &view, &ZonedDateTime::now()) {
             Ok(recorded) => return record.recorded("Your view is recorded.", recorded),
-            Err(error) => form.blame(&error, &[("the owner", "owner"), ("the note", "note")]),
+            Err(error) => form.refuse_for(error),
         }
     }
     ask_first_view(&record, form)
@@ -50,9 +53,8 @@ pub fn ask_first_view(record: &Record, form: Form) -> Answer {
     let question = [analysis.realism(), Block::Question((&run.case.brief.decision_requested).into())];
     let paper = [link("The board paper", record.url("/paper")), "has the full analysis, without the advice.".into()];
     let page = record.page("", "Your own view first").say(about);
-    page.blocks(question.into_iter().chain(analysis.headline()).chain([Block::note(Text::join(paper, " "))]))
-        .form(form)
-        .show()
+    let standing = record.report().account_and(analysis.headline());
+    page.blocks(question.into_iter().chain(standing).chain([Block::note(Text::join(paper, " "))])).form(form).show()
 }
 
 pub fn decide(bench: &Bench, visit: &Visit) -> Answer {
@@ -60,30 +62,20 @@ pub fn decide(bench: &Bench, visit: &Visit) -> Answer {
     if !record.has_advice() || record.disclosure() == Advice::Omitted {
         return Ok(Reply::to(record.url("")));
     }
-    let mut form = decision_form(&record).filled(visit);
-    if visit.posted {
-        form.read("amount", |text| typed::amount(text, record.run.case.currency()));
-        if let (Some(action), Some(disposition), true) =
-            (form.word("action"), form.word("disposition"), form.is_sound())
-        {
-            let decision = DecisionForm {
-                action,
-                disposition,
-                owner: form.text("owner"),
-                rationale: form.text("rationale"),
-                option: form.optional("option"),
-                stage: form.optional("stage"),
-                amount: form.optional("amount"),
-                gate: form.lines("gate"),
-                overrides: form.lines("overrides"),
-                first_view: None,
-                reason: form.optional("reason"),
-            };
-            match life::decide(&record.run.folder, &decision, Timestamp::now()) {
-                Ok(recorded) => return record.recorded("The decision is recorded.", recorded),
-                Err(error) => blame(&mut form, error),
-            }
+    let mut asked: Vec<Asked> =
+        QUESTIONS.into_iter().filter(|it| visit.all("asked").any(|on| on == it.to_string())).collect();
+    let mut form = decision_form(&record, visit, &asked).filled(visit);
+    let entered = visit.posted.then(|| entered(&mut form, visit)).flatten();
+    match entered.map(|decision| account::decide(&record.run.folder, &decision, &ZonedDateTime::now())) {
+        Some(Ok(recorded)) => return record.recorded("The decision is recorded.", recorded),
+        Some(Err(error)) => {
+            let is_new = |question: &Asked| error.field == Some(question.to_string()) && !asked.contains(question);
+            let question = QUESTIONS.into_iter().find(is_new);
+            asked.extend(question);
+            form = decision_form(&record, visit, &asked).filled(visit);
+            form.refuse_for(error);
         }
+        None => {}
     }
     let document = record.document(Advice::Open);
     let is_advice = |block: &&Block| matches!(block, Block::Sealed(sealed) if sealed.region == "recommendation");
@@ -96,83 +88,119 @@ pub fn decide(bench: &Bench, visit: &Visit) -> Answer {
     let view = record.life.first_view.as_ref().map(|view| {
         Block::notice(Tone::Neutral, ("first-view", view.action), format!("Your own view was: {}.", lower(view.action)))
     });
-    let (page, blocks) = (record.page("", "Decide"), view.into_iter().chain(advice).chain([grounds]));
+    let (page, blocks) = (
+        record.page("", "Decide").blocks(record.report().account_alone()),
+        view.into_iter().chain(advice).chain([grounds]),
+    );
     // A form that comes back goes first, so that its errors are in sight.
     if visit.posted { page.form(form).blocks(blocks).show() } else { page.blocks(blocks).form(form).show() }
 }
 
-fn decision_form(record: &Record) -> Form {
-    let (case, appraisal) = (record.run.latest_case(), record.run.latest_appraisal());
-    let costed = appraisal.into_iter().flat_map(|appraisal| &appraisal.options);
-    let options = distinct(costed.clone().map(|option| option.id.clone()).chain(case.brief.alternatives.clone()));
-    let options = options.iter().map(|id| Choice::new(id, name(id)));
-    let mut stages = vec![Choice::new("", "The next one for this action")];
-    for rung in costed.flat_map(|option| &option.ladder) {
-        if stages.iter().all(|choice| choice.value != rung.id) {
-            stages.push(Choice::new(
-                &rung.id,
-                format!("{}: {}, {}", stage(rung), lower(rung.action), case.currency().full(rung.amount)),
-            ));
-        }
-    }
+fn entered(form: &mut Form, visit: &Visit) -> Option<DecisionForm> {
+    let (action, disposition) = form.word("action").zip(form.word("disposition")).filter(|_| form.is_sound())?;
+    Some(DecisionForm {
+        option: form.optional("option"),
+        stage: form.optional("stage"),
+        amount: form.optional("amount"),
+        gate: Some(form.lines("gate")),
+        overrides: Some(form.lines("overrides")),
+        reason: form.optional("reason"),
+        release_reason: form.optional("release_reason"),
+        confirm_amount: form.optional("confirm_amount").is_some(),
+        never_released: form.optional("never_released").is_some(),
+        acts_seen: visit.get("seen").parse().ok(),
+        ..DecisionForm::new(action, disposition, &form.text("owner"), &form.text("rationale"))
+    })
+}
+
+/// A correction starts from the decision as it stands.
+fn decision_form(record: &Record, visit: &Visit, asked: &[Asked]) -> Form {
+    let (earlier, currency) = (record.life.decision.as_deref(), record.run.case.currency());
     let dispositions = Choice::words(|disposition: Disposition| match disposition {
         Disposition::Accept => "I decide just as it advises",
         Disposition::Modify => "I take some of it",
         Disposition::Reject => "I set it aside",
     });
-    let amount = Field::text("amount", "Money to release now").optional();
-    let fields = [
-        Field::radios("action", "What do you decide?", priced_actions(record)),
-        amount.hint("Leave it empty for the amount of the stage, or for the whole ask if you scale without one."),
-        Field::radios("disposition", "How does that stand to the advice?", dispositions),
-        Field::long("rationale", "Your reasons").hint("For someone who reads this in two years."),
+    let released = earlier.and_then(|decision| decision.amount).filter(|amount| *amount > 0.0);
+    let amount = Field::text("amount", "Money to release now")
+        .optional()
+        .hint("Leave it empty for the amount of the stage, or for what is left of the ask if you scale without one.")
+        .values(released.map(|amount| quantity::shown(amount, Some(currency.0), currency)));
+    let mut fields = vec![
+        Field::radios("action", "What do you decide?", priced_actions(record))
+            .values(earlier.map(|decision| decision.action.to_string())),
+        amount,
+    ];
+    if asked.contains(&Asked::ConfirmAmount) {
+        fields.push(Field::tick("confirm_amount", "Yes, release this money now", false));
+    }
+    if asked.contains(&Asked::ReleaseReason) || !record.account.history.trips_since_funding().is_empty() {
+        let reason = Field::long("release_reason", "Why more money is released").one_of_several();
+        fields.push(reason.hint("Needed for money beyond the ask, or after a kill criterion has tripped."));
+    }
+    fields.extend([
+        Field::radios("disposition", "How does that stand to the advice?", dispositions)
+            .values(earlier.map(|decision| decision.disposition.to_string())),
+        Field::long("rationale", "Your reasons")
+            .hint("For someone who reads this in two years.")
+            .values(earlier.map(|decision| decision.rationale.clone())),
         owner(record, "Who decides"),
-    ];
-    let reason =
-        record.life.decision.as_ref().map(|_| {
-            Field::long("reason", "Why the decision is corrected").hint("The earlier decision stays on record.")
-        });
-    let more = [
-        Field::select("option", "Option", [Choice::new("", "As advised")].into_iter().chain(options).collect()),
-        Field::select("stage", "Stage", stages),
-        Field::long("gate", "What else must be known before more money is released").hint("One on each line."),
-        Field::long("overrides", "Parts of the advice that you set aside").hint("One on each line."),
-    ];
-    let form = Form::new(record.url("/decide"), "Record the decision");
-    form.group("Your decision", "", fields.into_iter().chain(reason))
-        .fold("More detail", more.map(Field::optional))
+    ]);
+    if earlier.is_some() {
+        // A form that was opened before the decision was made is no correction, and is refused as out of date.
+        let reason =
+            Field::long("reason", "Why the decision is corrected").hint("The earlier decision stays on record.");
+        fields.push(if visit.posted && visit.get("corrects") == "no" { reason.one_of_several() } else { reason });
+    }
+    if earlier.is_some() && record.account.history.release_of(&record.run.folder.id()).is_some() {
+        fields.push(Field::tick("never_released", "The money on record for this decision never went out", false));
+    }
+    let form = Form::new(record.url("/decide"), "Record the decision").group("Your decision", "", fields);
+    let form = asked.iter().fold(form, |form, question| form.hide("asked", question.to_string()));
+    form.fold("More detail", details(record).map(Field::optional))
+        .hide("seen", record.account.history.acts.len().to_string())
+        .hide("corrects", if earlier.is_some() { "yes" } else { "no" })
         .back(record.url(""))
 }
 
-/// Each action, with the stage that it would fund for the option that is advised.
+fn details(record: &Record) -> [Field; 4] {
+    let (earlier, currency) = (record.life.decision.as_deref(), record.run.case.currency());
+    let (usual_option, usual_stage) = match earlier {
+        Some(_) => ("As before", "As before, or the next one for a new action"),
+        None => ("As advised", "The next one for this action"),
+    };
+    let options = life::options(&record.run).into_iter().map(|id| Choice::new(&id, name(&id)));
+    let mut stages = vec![Choice::new("", usual_stage)];
+    for rung in record.run.latest_appraisal().iter().flat_map(|all| &all.options).flat_map(|option| &option.ladder) {
+        if stages.iter().all(|choice| choice.value != rung.id) {
+            let label = format!("{}: {}, {}", stage(rung), lower(rung.action), currency.full(rung.amount));
+            stages.push(Choice::new(&rung.id, label));
+        }
+    }
+    let lines = |lines: Option<Vec<String>>| lines.filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n"));
+    [
+        Field::select("option", "Option", [Choice::new("", usual_option)].into_iter().chain(options).collect()),
+        Field::select("stage", "Stage", stages),
+        Field::long("gate", "What else must be known before more money is released")
+            .hint("One on each line.")
+            .values(lines(earlier.map(|decision| decision.own_gate()))),
+        Field::long("overrides", "Parts of the advice that you set aside")
+            .hint("One on each line.")
+            .values(lines(earlier.map(|decision| decision.overrides.clone()))),
+    ]
+}
+
+/// Each action, with what it would release for the option that is advised.
 fn priced_actions(record: &Record) -> Vec<Choice> {
     let option = record.run.deliberation.recommendation.as_ref().and_then(|advice| advice.option.as_deref());
-    let option = option.filter(|id| *id != DO_NOTHING);
-    let ladder = record.run.latest_appraisal().map_or(&[][..], |appraisal| appraisal.ladder(option));
-    let priced = |(choice, action): (Choice, &Action)| match ladder
-        .iter()
-        .find(|rung| !rung.funded && rung.action == *action)
-    {
-        Some(rung) => choice.hint(format!("{} for “{}”", record.run.case.currency().full(rung.amount), stage(rung))),
+    let funding = Funding::before(&record.run, &record.account.history, option.filter(|id| *id != DO_NOTHING));
+    let money = |amount| record.run.case.currency().full(amount);
+    let priced = |(choice, action): (Choice, &Action)| match funding.next(*action) {
+        Some(rung) => choice.hint(format!("{} for “{}”", money(rung.amount), stage(rung))),
+        None if *action == Action::Scale => choice.hint(format!("{} is left of the ask", money(funding.left_of_ask()))),
         None => choice,
     };
     Choice::words(Action::meaning).into_iter().zip(Action::VARIANTS).map(priced).collect()
-}
-
-fn blame(form: &mut Form, error: Error) {
-    let clues = [
-        ("stage", "stage"),
-        ("no option", "option"),
-        ("the rationale", "rationale"),
-        ("the owner", "owner"),
-        ("the reason", "reason"),
-    ];
-    match error.message.split_once(", but ").filter(|(start, _)| start.starts_with("the disposition")) {
-        Some((_, difference)) => {
-            form.refuse("disposition", &Error::new(difference, "choose another answer here, or change the decision"))
-        }
-        None => form.blame(&error, &clues),
-    }
 }
 
 pub fn owner(record: &Record, label: &str) -> Field {

@@ -1,90 +1,131 @@
-//! What happened, against the contract and the assumptions.
+//! What happened, against the contract and the assumptions, and the correction of a review.
 
-use super::run::Record;
+use super::run::{self, Record};
 use crate::Bench;
 use crate::form::{Choice, Field, Form};
-use crate::visit::{Answer, Reply, Visit};
+use crate::visit::{Answer, Failure, Reply, Visit};
 use jiff::ZonedDateTime;
 use kriterion_core::case::Case;
-use kriterion_engine::Error;
-use kriterion_engine::life::{self, Contract, ReviewForm, typed};
+use kriterion_engine::life::Contract;
+use kriterion_service::account::{self, Field as Asked, ReviewChange, ReviewCorrectionForm, ReviewForm};
 use kriterion_web::wording::{capital, date};
 
 pub fn enter(bench: &Bench, visit: &Visit) -> Answer {
-    let record = Record::open(bench, visit)?;
-    let Some(contract) = &record.life.contract else { return Ok(Reply::to(record.url(""))) };
-    let case = record.run.latest_case();
-    let mut form = form(&record, contract, case).filled(visit);
-    if visit.posted {
-        for (index, assumption) in case.assumptions.iter().enumerate() {
-            form.read(&format!("assumption-{index}"), |text| typed::value_of(assumption, text, case.currency()));
-        }
-        let measures =
-            contract.measures.iter().enumerate().map(|(index, each)| (format!("measure-{index}"), &each.name));
-        let assumptions =
-            case.assumptions.iter().enumerate().map(|(index, each)| (format!("assumption-{index}"), &each.id));
-        let named: Vec<(String, &String)> = measures.chain(assumptions).collect();
-        let judged = |verdict: &str| {
-            (1..=contract.kill_criteria.len())
-                .filter(|number| form.text(&format!("kill-{number}")) == verdict)
-                .collect()
-        };
-        let review = ReviewForm {
-            actuals: named.iter().filter_map(|(field, name)| Some(((*name).clone(), form.optional(field)?))).collect(),
-            tripped: judged("tripped"),
-            clear: judged("clear"),
-            source: form.optional("source"),
-            note: form.optional("note"),
-            date: form.read("date", typed::date),
-            next_review: form.read("next", typed::date),
-        };
-        match form.is_sound().then(|| life::review(&record.run.folder, &review, &ZonedDateTime::now())) {
-            Some(Ok(recorded)) => return record.recorded("The review is recorded.", recorded),
-            Some(Err(error)) => blame(&mut form, &error, &named, contract),
-            None => {}
+    let (record, now) = (Record::open(bench, visit)?, ZonedDateTime::now());
+    let Some(contract) = record.account.contract_to_review(&record.run.folder.id()) else {
+        return Ok(Reply::to(record.url("")));
+    };
+    if contract.run != record.run.folder.id() {
+        return Ok(Reply::to(run::url(&contract.run, "/review")));
+    }
+    let (case, today) =
+        (record.run.latest_case(), ReviewForm { date: Some(date(now.date())), ..ReviewForm::default() });
+    let form = fields(Form::new(&visit.path, "Record the review"), contract, case, &today);
+    let mut form = form.hide("contract", contract.event.to_string()).back(record.url("")).filled(visit);
+    // The fields go by position, so under another contract they would stand for other measures.
+    if visit.all("contract").any(|event| event != contract.event.to_string()) {
+        form.outdate();
+    }
+    if visit.posted && form.is_sound() {
+        let (review, renamed) = entered(&form, contract, case);
+        match account::review(&record.run.folder, &review, &now) {
+            Ok(recorded) => return record.recorded("The review is recorded.", recorded),
+            Err(error) => form.refuse_renamed(error, renamed),
         }
     }
     record.page("", "Enter a review").say("Fill in what you have measured, and leave the rest empty.").form(form).show()
 }
 
-fn form(record: &Record, contract: &Contract, case: &Case) -> Form {
-    let measures = contract.measures.iter().enumerate().map(|(index, each)| {
+pub fn correct(bench: &Bench, visit: &Visit) -> Answer {
+    let record = Record::open(bench, visit)?;
+    let number = visit.part("number").parse().ok();
+    let found = number.and_then(|number| record.account.review_to_correct(Some(number)).ok());
+    let (entry, contract) = found.ok_or_else(|| Failure::missing("review"))?;
+    if entry.review.run != record.run.folder.id() {
+        return Ok(Reply::to(run::url(&entry.review.run, &format!("/reviews/{}", entry.number))));
+    }
+    let case = record.run.latest_case();
+    let reason = Field::long("reason", "Why it is corrected or withdrawn").hint("The first entry stays on record.");
+    let form = Form::new(&visit.path, "Record the correction").button("Withdraw the review", "withdraw");
+    let form = fields(form, contract, case, &ReviewForm::of(&entry.review, case));
+    let mut form = form.group("The correction", "", [reason]).back(record.url("")).filled(visit);
+    let withdraws = visit.get("intent") == "withdraw";
+    if withdraws {
+        form.forget_errors();
+    }
+    if visit.posted && form.is_sound() {
+        let (review, renamed) = entered(&form, contract, case);
+        let (change, news) = match withdraws {
+            true => (ReviewChange::Withdraw, "The review is withdrawn."),
+            false => (ReviewChange::Replace(review), "The review is corrected."),
+        };
+        let correction = ReviewCorrectionForm { number, reason: form.text("reason"), change };
+        match account::correct_review(&record.run.folder, &correction, &ZonedDateTime::now()) {
+            Ok(recorded) => return record.recorded(news, recorded),
+            Err(error) => form.refuse_renamed(error, renamed),
+        }
+    }
+    record.page("", &format!("Correct review {}", entry.number)).say("Change what was wrong.").form(form).show()
+}
+
+/// The name of each actual's field, and the name that the service knows it by.
+fn actuals<'a>(contract: &'a Contract, case: &'a Case) -> impl Iterator<Item = (String, &'a String)> {
+    let measures = contract.measures.iter().enumerate().map(|(at, each)| (format!("measure-{at}"), &each.name));
+    measures.chain(case.assumptions.iter().enumerate().map(|(at, each)| (format!("assumption-{at}"), &each.id)))
+}
+
+/// The request, and for each of its actuals the field that it came from.
+fn entered(form: &Form, contract: &Contract, case: &Case) -> (ReviewForm, Vec<(String, String)>) {
+    let given =
+        actuals(contract, case).filter_map(|(field, name)| Some(((name.clone(), form.optional(&field)?), field)));
+    let (actuals, fields): (Vec<_>, Vec<String>) = given.unzip();
+    let judged = |verdict: &str| {
+        let is_so = |number: &usize| form.text(&Asked::Judgement(*number).to_string()) == verdict;
+        (1..=contract.kill_criteria.len()).filter(is_so).collect()
+    };
+    let review = ReviewForm {
+        actuals,
+        tripped: judged("tripped"),
+        clear: judged("clear"),
+        source: form.optional("source"),
+        note: form.optional("note"),
+        date: form.optional("date"),
+        next_review: form.optional("next"),
+    };
+    (review, fields.into_iter().enumerate().map(|(at, field)| (Asked::Actual(at).to_string(), field)).collect())
+}
+
+fn fields(form: Form, contract: &Contract, case: &Case, start: &ReviewForm) -> Form {
+    let measures = contract.measures.iter().map(|each| {
         let hint = format!("It was {}, and the target is {}. Source: {}.", each.baseline, each.target, each.source);
-        Field::text(format!("measure-{index}"), capital(&each.name)).hint(hint).one_of_several()
+        (capital(&each.name), hint)
     });
-    let assumptions = case.assumptions.iter().enumerate().map(|(index, each)| {
-        let hint = format!("The case assumed {}.", case.currency().quantity(each.value, each.unit.as_deref()));
-        Field::text(format!("assumption-{index}"), capital(&each.title())).hint(hint).one_of_several()
+    let assumptions = case.assumptions.iter().map(|each| {
+        let assumed = case.currency().quantity(each.value, each.unit.as_deref());
+        (capital(&each.title()), format!("The case assumed {assumed}."))
+    });
+    let mut figures = actuals(contract, case).zip(measures.chain(assumptions)).map(|((field, name), (label, hint))| {
+        let value = start.actuals.iter().find(|(each, _)| each == name).map(|(_, value)| value.clone());
+        Field::text(field, label).hint(hint).values(value).one_of_several()
     });
     let criteria = contract.kill_criteria.iter().zip(1..).map(|(each, number)| {
         let open = if each.test.is_some() { "Judge it from the figures above" } else { "Not assessed" };
         let choices = [("", open), ("tripped", "This has happened"), ("clear", "This has not happened")];
-        Field::select(
-            format!("kill-{number}"),
-            capital(&each.text),
-            choices.map(|(value, label)| Choice::new(value, label)).into(),
-        )
-        .one_of_several()
+        let choices = choices.map(|(value, label)| Choice::new(value, label)).into();
+        let judged = [("tripped", &start.tripped), ("clear", &start.clear)].into_iter();
+        let judged = judged.filter(|(_, numbers)| numbers.contains(&number)).map(|(verdict, _)| verdict.to_owned());
+        Field::select(Asked::Judgement(number).to_string(), capital(&each.text), choices)
+            .values(judged)
+            .one_of_several()
     });
     let about = [
-        Field::text("date", "The day that the figures describe").value(date(ZonedDateTime::now().date())).narrow(),
-        Field::text("next", "Next review, if any").optional().narrow(),
-        Field::text("source", "Where the figures come from"),
-        Field::long("note", "Note").optional(),
+        Field::text("date", "The day that the figures describe").values(start.date.as_ref().map(date)).narrow(),
+        Field::text("next", "Next review, if any").values(start.next_review.as_ref().map(date)).optional().narrow(),
+        Field::text("source", "Where the figures come from").values(start.source.clone()),
+        Field::long("note", "Note").values(start.note.clone()).optional(),
     ];
-    Form::new(record.url("/review"), "Record the review")
-        .group("The contract's measures", "", measures)
-        .group("The case's assumptions", "", assumptions)
+    form.group("The contract's measures", "", figures.by_ref().take(contract.measures.len()))
+        .group("The case's assumptions", "", figures)
         .group("Reasons to stop", "", criteria)
         .group("About this review", "", about)
-        .back(record.url(""))
-}
-
-fn blame(form: &mut Form, error: &Error, named: &[(String, &String)], contract: &Contract) {
-    let names = named.iter().map(|(field, name)| (format!("`{name}`"), field.clone()));
-    let criteria =
-        (1..=contract.kill_criteria.len()).map(|number| (format!("criterion {number} "), format!("kill-{number}")));
-    let clues: Vec<(String, String)> = names.chain(criteria).collect();
-    let clues = clues.iter().map(|(clue, field)| (clue.as_str(), field.as_str()));
-    form.blame(error, &clues.chain([("the review's date", "date"), ("the next review", "next")]).collect::<Vec<_>>());
 }

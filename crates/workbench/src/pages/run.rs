@@ -2,22 +2,23 @@
 //!
 //! Blind first: until a view or a decision is on record, the advice is in no page and no download.
 
-use super::{decide, progress};
+use super::{decide, decided, progress};
 use crate::Bench;
 use crate::editor::Editor;
 use crate::jobs::Liveness;
 use crate::page::{Link, Page, link, segment, with_aside};
 use crate::visit::{Answer, Failure, Reply, Visit};
-use kriterion_engine::life::{Life, Recorded, State};
+use kriterion_engine::life::{Account, Life, Recorded};
 use kriterion_engine::store::{Manifest, Run, Status};
 use kriterion_web::document::{Block, Document, Text};
-use kriterion_web::wording::{capital, date, time, word};
-use kriterion_web::{Advice, Analysis, Report, write_report};
+use kriterion_web::wording::{date, time, word};
+use kriterion_web::{Advice, Report};
 
 /// A run with all that people have recorded on it.
 pub struct Record {
     pub run: Run,
     pub life: Life,
+    pub account: Account,
     pub liveness: Liveness,
     case_url: Option<String>,
 }
@@ -36,7 +37,7 @@ pub fn show(bench: &Bench, visit: &Visit) -> Answer {
         _ if !record.has_advice() => progress::show(bench, &record),
         Advice::Omitted => decide::ask_first_view(&record, decide::first_view_form(&record)),
         Advice::Folded => analysis(&record),
-        Advice::Open => decided(&record),
+        Advice::Open => decided::show(&record),
     }
 }
 
@@ -70,29 +71,6 @@ fn analysis(record: &Record) -> Answer {
     page.blocks(opening.into_iter().chain(figures).chain(evidence)).buttons(reveal()).show()
 }
 
-fn decided(record: &Record) -> Answer {
-    let mut steps = match (record.life.state(), &record.life.contract) {
-        (State::AwaitingContract, _) => vec![Link::main("Write the outcome contract", record.url("/contract"))],
-        (_, Some(_)) => vec![
-            Link::main("Enter a review", record.url("/review")),
-            Link::new("Replace the contract", record.url("/contract")),
-        ],
-        _ => Vec::new(),
-    };
-    steps.push(Link::new("Correct the decision", record.url("/decide")));
-    steps.extend(record.case_url("/committee").map(|page| Link::new("Revisit the case", page)));
-    let document = record.document(Advice::Open);
-    let view = |id| document.views.iter().filter(move |view| view.id == Some(id)).flat_map(|view| view.blocks.clone());
-    let decision =
-        view("decision").filter(|block| matches!(block, Block::Part(part) if part.region == Some("decision")));
-    let provenance = [Text::from("Provenance"), Text::from("Fingerprints")];
-    let history =
-        view("record").filter(|block| !matches!(block, Block::Part(part) if provenance.contains(&part.title)));
-    let evidence = Block::fold("The evidence", view("evidence").collect());
-    let page = record.page("", "The decision").blocks([Analysis::new(&record.run.case, None).realism()]).buttons(steps);
-    page.blocks(decision.chain(history).chain([evidence])).show()
-}
-
 pub fn url(id: &str, page: &str) -> String {
     format!("/runs/{}{page}", segment(id))
 }
@@ -123,13 +101,13 @@ pub fn table(bench: &Bench, case_id: &str, most: usize) -> Option<Block> {
 impl Listed {
     /// Where it stands, as a link to it. It says nothing of the advice.
     pub fn summary(&self) -> Text {
-        let state = match (self.liveness, self.manifest.status, self.life.state()) {
-            (Liveness::Here | Liveness::Elsewhere, ..) => "The committee is at work".into(),
-            (_, Status::Complete, State::Undecided) if self.life.first_view.is_none() => "Ready for your view".into(),
-            (_, Status::Complete, State::Undecided) => "Ready for your decision".into(),
-            (_, Status::Complete, state) => capital(&state.to_string()),
-            _ if self.manifest.is_final() => "No verdict".into(),
-            _ => "Stopped; can be resumed".into(),
+        let state = match (self.liveness, self.manifest.status, &self.life.decision) {
+            (Liveness::Here | Liveness::Elsewhere, ..) => "The committee is at work",
+            (_, Status::Complete, None) if self.life.first_view.is_none() => "Ready for your view",
+            (_, Status::Complete, None) => "Ready for your decision",
+            (_, Status::Complete, Some(_)) => "Decided",
+            _ if self.manifest.is_final() => "No verdict",
+            _ => "Stopped; can be resumed",
         };
         let decided = self
             .life
@@ -151,7 +129,9 @@ impl Record {
         let mut cases = bench.workspace.cases().into_iter().filter_map(|site| Editor::at(bench, site).ok());
         let case_url =
             cases.find(|case| case.files.brief("id") == Some(&manifest.case_id)).map(|case| case.site.url(""));
-        Ok(Self { run: Run::load(&folder)?, life: Life::load(&folder)?, liveness, case_url })
+        // The account reads the runs beside this one, so none of them may lead outside.
+        let account = bench.workspace.runs_dir().and_then(|_| Ok(Account::of_run(&folder)?))?;
+        Ok(Self { run: Run::load(&folder)?, life: Life::load(&folder)?, account, liveness, case_url })
     }
 
     pub fn url(&self, page: &str) -> String {
@@ -188,17 +168,16 @@ impl Record {
     }
 
     pub fn document(&self, advice: Advice) -> Document {
-        Report::new(&self.run, &self.life).document(advice)
+        self.report().document(advice)
+    }
+
+    pub fn report(&self) -> Report<'_> {
+        Report::new(&self.run, &self.life).with_account(&self.account)
     }
 
     /// Goes back to the run, once an event is on record.
-    pub fn recorded(&self, news: &str, Recorded { mut warnings, .. }: Recorded) -> Answer {
-        // What follows a semicolon or a colon is then advice about flags.
-        for warning in warnings.iter_mut().filter(|warning| warning.contains(" --")) {
-            warning.truncate(warning.find([';', ':']).unwrap_or(warning.len()));
-        }
-        let stale = write_report(&self.run.folder).err();
-        warnings.extend(stale.map(|error| format!("the paper's file was not brought up to date: {}", error.message)));
-        Ok(Reply::done(self.url(""), news, &warnings))
+    pub fn recorded(&self, news: &str, recorded: Recorded) -> Answer {
+        let news = if recorded.repeated { "That was already on record, so nothing was added." } else { news };
+        Ok(Reply::done(self.url(""), news, &recorded.warnings))
     }
 }

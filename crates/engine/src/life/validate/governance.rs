@@ -1,50 +1,60 @@
 //! What people recorded must have come in a permitted order, and funding must have its contract.
+//!
+//! Only the run's own events are checked. A rule that looks at other runs, such as the limit of the ask, is applied when
+//! an act is recorded: the run must stay valid when it is moved, and when the rule changes.
 
 use super::{Check, Faults, Validation, differs};
-use crate::life::{Act, Event, Life, State, decide, files, review};
+use crate::life::{Account, Act, Event, Filed, History, Life, State, decide, files, review};
 use crate::store::Run;
 
 pub(super) fn check(run: &Run, life: &Life, report: &mut Validation) {
-    let mut faults = Faults::new();
-    for (index, event) in life.events.iter().enumerate() {
-        let before = Life::of(life.events[..index].to_vec(), None);
+    let (mut faults, mut history) = (Faults::new(), History::default());
+    for event in &life.events {
         let file = files::event(event.number);
-        faults.extend(out_of_order(run, event, &before).map(|fault| (file.clone(), fault)));
-        if let (Act::Review(review), Some(decision), false) = (&event.act, &before.decision, report.older_rules) {
-            let known = before.actuals(Some(review.date)).into_iter().chain(&review.ranges);
-            let known = known.map(|result| (result.assumption.clone(), result.actual)).collect();
-            let expected = review::bridge(run, decision.option.as_deref(), &known).unwrap_or_default();
-            report
-                .add(Check::Economics, differs(&file, &review.bridge, &expected, "its actuals").into_iter().collect());
+        faults.extend(out_of_order(run, event, &history).map(|fault| (file.clone(), fault)));
+        history.apply(Filed { record: event.act.clone(), run: run.folder.id(), event: event.number, time: event.time });
+        if let Some(review) = event.act.review().filter(|_| !report.older_rules && !history.releases.is_empty()) {
+            let expected = review::bridge_on(&history, run, review.date).unwrap_or_default();
+            let fault = differs(&file, &review.bridge, &expected, "its actuals");
+            report.add(Check::Economics, fault.into_iter().collect());
         }
     }
-    if let (State::AwaitingContract, Some(decision)) = (life.state(), &life.decision) {
-        let fault = format!(
-            "records funding ({}) with no outcome contract; add one with `kriterion contract`",
-            decision.action
-        );
+    // The case may have been stopped, or a trip decided on, through another run.
+    let whole = life.decision.as_ref().and_then(|_| Account::of_run(&run.folder).ok());
+    let account = whole.unwrap_or_else(|| Account::alone(run, life));
+    let is_stopped = [account.state, history.state()].contains(&State::Stopped);
+    let decision = life.decision.as_ref().filter(|decision| decision.funds() && !is_stopped);
+    if let (Some(decision), Some(_)) = (decision, history.without_contract()) {
+        let remedy = "add one with `kriterion contract`";
+        let fault = format!("records funding ({}) with no outcome contract; {remedy}", decision.action);
         faults.push((files::DECISION.into(), fault));
     }
     report.add(Check::Governance, faults);
-    report.notes.extend(life.tripped().iter().map(|criterion| format!("A kill criterion has tripped: {criterion}")));
+    if life.decision.is_some() {
+        report.state = Some(account.state);
+    }
+    report.notes.extend(account.trips.iter().map(|trip| format!("A kill criterion has tripped: {}", trip.criterion)));
 }
 
-fn out_of_order(run: &Run, event: &Event, before: &Life) -> Option<String> {
+fn out_of_order(run: &Run, event: &Event, before: &History) -> Option<String> {
     let Some(advice) = &run.deliberation.recommendation else {
         return Some("was added to a run that gave no advice".into());
     };
-    let funded = before.decision.as_ref().is_some_and(|decision| decision.funds());
-    let disposition = |decision| {
-        decide::check_disposition(decision, advice).err().map(|error| format!("contradicts itself: {}", error.message))
+    let is_decided = before.acts.iter().any(|act| act.decision().is_some());
+    let is_funded = !before.releases.is_empty();
+    let has_review = |number: usize| before.reviews.iter().any(|entry| entry.review.event == number);
+    let fault = match &event.act {
+        Act::FirstView(_) if !before.acts.is_empty() => "is a first view, but does not come first",
+        Act::Decision(_) if is_decided => "is a second decision, with no reason",
+        Act::Correction(_) if !is_decided => "is a correction, with no decision before it",
+        Act::Contract(_) if !is_funded => "is a contract, with no funding decision before it",
+        Act::CourseChange(_) if !is_funded => "is a change of course, with no funding decision before it",
+        Act::Review(_) if before.contract().is_none() => "is a review, with no contract before it",
+        Act::ReviewCorrection(made) if !has_review(made.corrects) => "corrects a review that does not come before it",
+        act => {
+            let refusal = decide::check_disposition(act.decision()?, advice, run).err()?;
+            return Some(format!("contradicts itself: {}", refusal.error.message));
+        }
     };
-    match &event.act {
-        Act::FirstView(_) if !before.events.is_empty() => Some("is a first view, but does not come first".into()),
-        Act::Decision(_) if before.decision.is_some() => Some("is a second decision, with no reason".into()),
-        Act::Correction(_) if before.decision.is_none() => Some("is a correction, with no decision before it".into()),
-        Act::Contract(_) if !funded => Some("is a contract, with no funding decision before it".into()),
-        Act::Review(_) if before.contract.is_none() => Some("is a review, with no contract before it".into()),
-        Act::Decision(decision) => disposition(decision),
-        Act::Correction(correction) => disposition(&correction.decision),
-        _ => None,
-    }
+    Some(fault.into())
 }

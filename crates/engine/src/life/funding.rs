@@ -1,0 +1,99 @@
+//! What a decision releases, given all that was released before it.
+
+use super::account::{funded_outside, sum};
+use super::{Decision, Exception, Field, Gate, History, Refusal, Release, typed};
+use crate::store::Run;
+use kriterion_core::appraisal::Rung;
+use kriterion_core::vocabulary::Action;
+
+/// Amounts are shown to the whole unit, so less than half of one is no difference.
+pub(super) const ROUNDING: f64 = 0.5;
+
+/// One option's funding ladder as a run's decision finds it. That run's own release is left out, because a
+/// correction takes its place.
+pub struct Funding<'a> {
+    /// Each stage is marked as funded if any other run, or the case itself, funded it.
+    pub ladder: Vec<Rung>,
+    /// In the run's currency.
+    pub released: f64,
+    run: &'a Run,
+    history: &'a History,
+}
+
+impl<'a> Funding<'a> {
+    pub fn before(run: &'a Run, history: &'a History, option: Option<&str>) -> Self {
+        let id = run.folder.id();
+        let others = || history.releases.iter().filter(|release| release.decision.run != id);
+        let outside = funded_outside(history, run, option);
+        let mut ladder = run.latest_appraisal().map_or(Vec::new(), |appraisal| appraisal.ladder(option).to_vec());
+        for rung in &mut ladder {
+            let pays = |release: &Release| release.decision.stage.as_ref() == Some(&rung.id);
+            rung.funded = others().any(pays) || outside.iter().any(|each| each.id == rung.id);
+        }
+        let recorded = sum(others().filter(|release| release.decision.currency == run.case.currency().0));
+        Self { ladder, released: recorded + outside.iter().map(|rung| rung.amount).sum::<f64>(), run, history }
+    }
+
+    /// The stage that an action funds when none is named.
+    pub fn next(&self, action: Action) -> Option<&Rung> {
+        self.ladder.iter().find(|rung| !rung.funded && rung.action == action)
+    }
+
+    pub fn left_of_ask(&self) -> f64 {
+        (self.run.latest_case().brief.ask.amount - self.released).max(0.0)
+    }
+
+    pub(super) fn named(&self, id: &str, action: Action, amount: Option<f64>) -> Result<&Rung, Refusal> {
+        let Some(rung) = self.ladder.iter().find(|rung| typed::same_name(&rung.id, id)) else {
+            let stages: Vec<String> = self.ladder.iter().map(|rung| format!("{} ({})", rung.id, rung.action)).collect();
+            let hint = if stages.is_empty() {
+                "it has no stages; give an amount, or another option".into()
+            } else {
+                format!("its stages are {}", stages.join(", "))
+            };
+            return Err(Field::Stage.invalid(format!("the option has no stage `{id}`"), hint));
+        };
+        let trims = action == Action::Reduce && amount.is_some();
+        if rung.action != action && !trims {
+            let message = format!("the stage `{}` is a {}, but the action is {action}", rung.id, rung.action);
+            let hint = format!("decide {}, or name no stage; REDUCE with an amount funds part of a stage", rung.action);
+            Err(Field::Stage.invalid(message, hint))
+        } else if rung.funded && amount.is_none() {
+            let hint = "to add to it, give the extra amount; to go on to another stage, name that one";
+            Err(Field::Amount.ask(format!("the stage `{}` is already funded", rung.id), hint))
+        } else {
+            Ok(rung)
+        }
+    }
+
+    pub(super) fn gate(&self, rung: Option<&Rung>, extra: Vec<String>) -> Option<Gate> {
+        let case = self.run.latest_case();
+        let resolves = rung.map_or(Vec::new(), |rung| rung.resolves.clone());
+        let question = |id: &String| {
+            let measure = case.assumption(id).map(|assumption| format!("Measure {id}: {}", assumption.title()));
+            measure.or_else(|| case.item(id).map(|item| format!("Settle {id}: {}", item.claim)))
+        };
+        (rung.is_some() || !extra.is_empty()).then(|| Gate {
+            evidence: resolves.iter().filter_map(question).chain(extra).collect(),
+            duration: rung.and_then(|rung| rung.duration.clone()),
+            commitment: rung.map_or(0.0, |rung| rung.commitment),
+            exit_cost: rung.map_or(0.0, |rung| rung.exit_cost),
+            resolves: resolves.clone(),
+        })
+    }
+
+    /// What makes this release out of the ordinary, with the reason still to be filled in. `None` if nothing does.
+    pub(super) fn exception(&self, decision: &Decision) -> Option<Exception> {
+        if !decision.funds() || decision.amount == Some(0.0) {
+            return None;
+        }
+        let over = decision.amount.unwrap_or(0.0) - self.left_of_ask();
+        let exception = Exception {
+            over_ask: (over > ROUNDING)
+                .then(|| self.released + decision.amount.unwrap_or(0.0) - self.run.latest_case().brief.ask.amount),
+            after_trips: self.history.trips_since_funding().into_iter().map(|trip| trip.criterion).collect(),
+            reason: String::new(),
+        };
+        (exception.over_ask.is_some() || !exception.after_trips.is_empty()).then_some(exception)
+    }
+}

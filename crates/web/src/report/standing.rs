@@ -1,0 +1,59 @@
+//! The case's account on a run's paper, and what is shown back to the person who has just added to it.
+
+use super::Report;
+use crate::account;
+use crate::document::{Block, Text, Tone};
+use kriterion_engine::life::{Act, Filed, NpvBasis, State};
+
+impl Report<'_> {
+    /// A run on which no one has decided is undecided, whatever was decided on its case before.
+    pub(super) fn state(&self) -> State {
+        if self.life.decision.is_some() { self.account.state } else { State::Undecided }
+    }
+
+    pub(super) fn status(&self) -> Text {
+        match self.life.decision {
+            Some(_) => account::state(&self.account),
+            None => account::badge(State::Undecided),
+        }
+    }
+
+    pub fn account_alone(&self) -> Vec<Block> {
+        // What a committee corrected is part of its advice, and waits for the decision on it.
+        let is_advice = self.account.revisit_undecided && self.account.npv_basis == Some(NpvBasis::OnTheEvidence);
+        account::summary_with(&self.account, !is_advice)
+    }
+
+    /// The account, and then the run's own figures, which follow no decision or review.
+    pub fn account_and(&self, figures: Vec<Block>) -> Vec<Block> {
+        let mut blocks = self.account_alone();
+        if !self.account.is_funded() {
+            return [blocks, figures].concat();
+        }
+        let note = "The figures below are those that this run was given. They take no account of what came after it.";
+        blocks.push(Block::notice(Tone::Neutral, ("figures", "before-decision"), note));
+        let is_open = self.life.decision.is_none() && self.run.case.brief.ask.released == Some(self.account.released);
+        blocks.extend(if is_open { figures } else { account::without_planned_risk(figures, &self.account) });
+        blocks
+    }
+
+    /// An act that is filed under this run, and where it leaves the investment.
+    pub fn recorded(&self, act: &Filed<Act>) -> Vec<Block> {
+        let history = &self.account.history;
+        let review_of = |event: usize| {
+            let entry = history.reviews.iter().find(|entry| entry.review.run == act.run && entry.review.event == event);
+            entry.map(|entry| self.review(entry))
+        };
+        let blocks = match &act.record {
+            Act::Decision(_) | Act::Correction(_) => {
+                let influence = self.life.influence.map(|influence| Block::paragraph(influence.meaning()));
+                [self.decision()].into_iter().chain(influence).collect()
+            }
+            Act::Contract(contract) => vec![Block::part("Outcome contract", self.contract(contract))],
+            Act::Review(_) => Vec::from_iter(review_of(act.event)),
+            Act::ReviewCorrection(correction) => Vec::from_iter(review_of(correction.corrects)),
+            Act::FirstView(_) | Act::CourseChange(_) => vec![Block::paragraph(self.act(act))],
+        };
+        [blocks, account::summary(&self.account)].concat()
+    }
+}
