@@ -195,7 +195,7 @@ fn import(
     let (ids, origins) = (Ids::of(sources), Origins::new());
     let mut writer =
         Writer { case, economics, afresh: false, context: &mut context, ids, origins, assumptions: Vec::new() };
-    writer.remove_lines(&options.drop);
+    writer.drop_lines();
     writer.afresh = options.replace || writer.economics.entries("lines").is_empty();
     writer.identify(&mut planned);
     check_names(&planned, writer.context, &file)?;

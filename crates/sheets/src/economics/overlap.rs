@@ -5,7 +5,6 @@ use super::write::{Planned, Writer};
 use crate::question::{Cause, Question, Setting};
 use crate::words::{pattern, quoted, slug};
 use kriterion_core::editor::{self, Item, as_number, free_name, texts};
-use kriterion_core::load::ECONOMICS_FILE;
 use kriterion_core::money::Currency;
 use kriterion_core::problem::Place;
 use kriterion_core::vocabulary::{DO_NOTHING, Kind};
@@ -68,8 +67,17 @@ impl Writer<'_, '_> {
         self.economics.entries("lines").into_iter().map(Existing::of).collect()
     }
 
+    /// Removes the lines whose place, the user says, the sheet takes.
+    pub fn drop_lines(&mut self) {
+        let ids = &self.context.options.drop;
+        for old in self.existing().iter().filter(|old| ids.contains(&old.id)) {
+            self.context.read(format!("The case's line {} is removed.", quoted(&old.label)));
+        }
+        self.remove_lines(ids);
+    }
+
     /// Removes lines, and every mention of them among what the ask covers.
-    pub fn remove_lines(&mut self, ids: &[String]) {
+    fn remove_lines(&mut self, ids: &[String]) {
         for id in ids {
             if let Some(index) = self.economics.position("lines", id) {
                 self.economics.remove("lines", index);
@@ -135,9 +143,8 @@ impl Writer<'_, '_> {
         }
         for old in others.iter().filter(|old| !self.context.options.retain.contains(&old.id)) {
             let Some(why) = self.twin_of(old, planned, is_only_line) else { continue };
-            let message =
-                format!("the case's line {} {why}, so the same money may be counted twice", quoted(&old.label));
-            let question = Question::new(Cause::Overlap, Place::file(ECONOMICS_FILE), message)
+            let message = format!("its line {} {why}, so the same money may be counted twice", quoted(&old.label));
+            let question = Question::new(Cause::Overlap, Place::file("This case"), message)
                 .answer(format!("the sheet takes the place of {}", quoted(&old.label)), Setting::Drop(old.id.clone()))
                 .answer("both count", Setting::Retain(old.id.clone()));
             self.context.ask(question);

@@ -2,7 +2,7 @@
 
 use crate::common::{answered, new_case, npv};
 use kriterion_core::vocabulary::Period;
-use kriterion_sheets::{Decimal, EconomicsImport, Hidden, Question, Setting, Sign, Treatment};
+use kriterion_sheets::{Decimal, Hidden, Setting, Sign, Treatment};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::strategy::ValueTree;
@@ -328,36 +328,43 @@ impl Layout {
     }
 }
 
-#[track_caller]
-fn assert_right(done: &EconomicsImport, layout: &Layout, settings: &[Setting]) {
-    let found = (done.loaded.case.currency().0, npv(done).round());
-    assert_eq!(found, ("GBP", true_npv().round()), "{layout:?}\n{settings:?}\n{:#?}", done.reading);
+/// Imports one layout with true answers, and says whether any were needed.
+fn import_truthfully(layout: &Layout) -> Result<bool, String> {
+    let rows = layout.rows();
+    let (bytes, mut settings) = (layout.bytes(&rows), Vec::new());
+    let done = loop {
+        let refusal = match answered(&new_case(), &bytes, &settings) {
+            Ok(done) => break done,
+            Err(refusal) => refusal,
+        };
+        let is_new_and_true = |setting: &Setting| layout.is_true(setting, &rows) && !settings.contains(setting);
+        let answer = refusal.questions[0].answers.iter().find(|answer| answer.settings.iter().all(is_new_and_true));
+        let Some(answer) = answer else {
+            return Err(format!("no answer is true after {settings:?}: {}", refusal.questions[0]));
+        };
+        settings.extend(answer.settings.clone());
+    };
+    let found = (done.loaded.case.currency().0, npv(&done).round());
+    if found != ("GBP", true_npv().round()) {
+        return Err(format!("{found:?} after {settings:?}, and not {}", true_npv().round()));
+    }
+    Ok(!settings.is_empty())
 }
 
 #[test]
 fn no_layout_gives_a_wrong_figure_and_true_answers_always_lead_to_the_right_one() {
     let random = TestRng::from_seed(RngAlgorithm::ChaCha, &[12; 32]);
-    let (mut runner, mut unasked) = (TestRunner::new_with_rng(ProptestConfig::default(), random), 0);
+    let mut runner = TestRunner::new_with_rng(ProptestConfig::default(), random);
+    let (mut unasked, mut failures) = (0, Vec::new());
     for _ in 0..LAYOUTS {
         let layout = layouts().new_tree(&mut runner).unwrap().current();
-        let rows = layout.rows();
-        let (bytes, mut settings) = (layout.bytes(&rows), Vec::new());
-        let done = loop {
-            let refusal = match answered(&new_case(), &bytes, &settings) {
-                Ok(done) => break done,
-                Err(refusal) => refusal,
-            };
-            let is_new_and_true = |setting: &Setting| layout.is_true(setting, &rows) && !settings.contains(setting);
-            let true_answer = |question: &Question| {
-                question.answers.iter().find(|answer| answer.settings.iter().all(is_new_and_true)).cloned()
-            };
-            let answer = true_answer(&refusal.questions[0])
-                .unwrap_or_else(|| panic!("no true answer\n{layout:?}\n{settings:?}\n{refusal}"));
-            settings.extend(answer.settings);
-        };
-        assert_right(&done, &layout, &settings);
-        unasked += usize::from(settings.is_empty());
+        match import_truthfully(&layout) {
+            Ok(was_asked) => unasked += usize::from(!was_asked),
+            Err(failure) => failures.push(format!("{layout:?}\n{failure}")),
+        }
     }
-    println!("{unasked} of {LAYOUTS} layouts were imported with no question");
-    assert!(unasked * 4 > LAYOUTS, "only {unasked} of {LAYOUTS} layouts were imported with no question");
+    let share = format!("{unasked} of {LAYOUTS} layouts were imported with no question");
+    println!("{share}");
+    assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+    assert!(unasked * 4 > LAYOUTS, "only {share}");
 }

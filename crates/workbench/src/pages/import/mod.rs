@@ -115,7 +115,11 @@ impl<Options, Report> ImportPage<Options, Report> {
         let settings = self.settings.iter().cloned().chain(reading).map(Field::optional);
         let mut settings = questions::with_answers(settings, visit);
         let form = Form::new(&visit.path, if open.is_empty() { "Preview again" } else { "Continue" });
-        questions::ask(form, open, &mut settings).fold("Change how the sheet is read", settings)
+        let form = questions::ask(form, open, &mut settings);
+        // A fold opens if it holds a value, and all the settings together would bury the buttons.
+        let (given, others): (Vec<Field>, Vec<Field>) =
+            settings.into_iter().partition(|field| !field.values.is_empty());
+        form.group("Your answers so far", "", given).fold("Change how the sheet is read", others)
     }
 }
 
