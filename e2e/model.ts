@@ -14,6 +14,7 @@ interface Schema {
 }
 
 interface Call {
+  messages: { content: string }[];
   response_format: { json_schema: { schema: Schema } };
 }
 
@@ -34,6 +35,12 @@ function fill(schema: Schema, name: string): unknown {
   return `This scripted sentence stands where a model would write its ${name.replaceAll("_", " ")}.`;
 }
 
+/** An audit's memo must state the result, so it repeats the head of the record that it was given. */
+function answer(call: Call): unknown {
+  const record = /<record>\nAdvice: (.*)(?:\n(The NPV.*))?/.exec(call.messages.at(-1)?.content ?? "");
+  return record ? { narrative: record.slice(1).join(" ").trim() } : fill(call.response_format.json_schema.schema, "reply");
+}
+
 export async function startModel(): Promise<Model> {
   const waiting: (() => void)[] = [];
   let allowed = Infinity;
@@ -43,7 +50,7 @@ export async function startModel(): Promise<Model> {
   const server = createServer(async (request, response) => {
     if (request.method !== "POST") return void response.writeHead(404).end();
     const call = (await json(request)) as Call;
-    const content = JSON.stringify(fill(call.response_format.json_schema.schema, "reply"));
+    const content = JSON.stringify(answer(call));
     const choices = [{ message: { role: "assistant", content }, finish_reason: "stop" }];
     waiting.push(() => response.end(JSON.stringify({ choices })));
     answerAllowed();

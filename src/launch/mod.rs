@@ -82,7 +82,7 @@ impl RunArgs {
         let result = started.finish(progress::notices(), &interruptible(), &mut |event| progress.show(event));
         drop(progress);
         let Finished { run, report, .. } = result.map_err(|error| {
-            if folder.manifest().is_ok_and(|manifest| manifest.is_final()) {
+            if folder.manifest().is_ok_and(|manifest| !manifest.can_resume()) {
                 return error.into();
             }
             fail(error, format!("nothing is lost: repeat the command with `--run-id {} --resume`", folder.id()))

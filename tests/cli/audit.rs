@@ -51,3 +51,43 @@ fn a_served_model_audits_by_default_and_the_run_validates_and_replays() {
     let outcome = sandbox.run("validate-run b");
     assert!((outcome.stdout + &outcome.stderr).contains("does not follow from the upheld corrections"));
 }
+
+#[test]
+fn a_run_that_lost_seats_gives_no_verdict_and_is_resumed() {
+    let sandbox = helpdesk();
+    let server = |is_faulty: bool| {
+        Server::start(move |turn| {
+            let is = |roles: &[&str]| roles.iter().any(|role| turn.prompt.contains(&format!("Your role: {role}.")));
+            let (action, is_lost) = (if is(&["cfo", "cto", "ciso"]) { "DEFER" } else { "PILOT" }, is(&["cfo", "cto"]));
+            turn.reply.get_mut("recommendation").into_iter().for_each(|field| *field = action.into());
+            if is_faulty && is_lost && turn.reply.get("upheld").is_some() {
+                turn.reply = "".into();
+            }
+        })
+    };
+    let (faulty, mended) = (server(true), server(false));
+    let error = sandbox.fails(&format!("run case --recipe audit --run-id a {}", faulty.flags()));
+    assert!(error.contains("3 of 5 seats answered") && error.contains("--resume"), "{error}");
+    sandbox.ok("validate-run a");
+
+    sandbox.ok(&format!("run case --resume {}", mended.flags()));
+    assert_eq!((&record(&sandbox, "a/recommendation.json")["action"], mended.calls().len()), (&json!("DEFER"), 3));
+    sandbox.ok("validate-run a");
+    sandbox.ok("run case --run-id b --replay runs/a/tape.jsonl");
+    assert_eq!(record(&sandbox, "a/recommendation.json"), record(&sandbox, "b/recommendation.json"));
+}
+
+#[test]
+fn a_ledger_that_overflows_the_window_is_read_in_parts_and_replays() {
+    let (sandbox, server) = (helpdesk(), Server::recommending("PILOT"));
+    let item = |number: usize| {
+        let rest = "category = 'MEASURED'\nattestation = 'AUTHORED'\nsource = 'Desk log'\nstrength = 'LOW'";
+        format!("[[evidence]]\nid = 'ev-{number:03}'\nclaim = 'Branch {number} closed its tickets on time.'\n{rest}\n")
+    };
+    sandbox.write("case/case.toml", sandbox.read("case/case.toml") + &(4..=300).map(item).collect::<String>());
+    sandbox.ok(&format!("run case --recipe audit --condition A --window 8192 --run-id a {}", server.flags()));
+    let readings = record(&sandbox, "a/audit.json")["readings"].as_array().unwrap().clone();
+    assert_eq!(readings.iter().map(|reading| reading["items"].as_array().unwrap().len()).sum::<usize>(), 300);
+    sandbox.ok("run case --condition A --run-id b --replay runs/a/tape.jsonl");
+    sandbox.ok("validate-run b");
+}

@@ -1,6 +1,6 @@
 //! A scripted OpenAI-compatible server on loopback.
 
-use kriterion_engine::scripted::answer;
+use kriterion_engine::scripted::{answer, change};
 use serde_json::{Value, json};
 use std::sync::{Arc, Mutex};
 
@@ -53,7 +53,10 @@ impl Server {
                 let reply = answer(schema, &prompt, seed.unwrap_or(0) as u32);
                 let mut turn = Turn { index: calls.lock().unwrap().len(), prompt, reply, error: None };
                 calls.lock().unwrap().push(body);
+                let mut reply = turn.reply.clone();
                 script(&mut turn);
+                change(&mut reply, |reply| *reply = turn.reply.take());
+                turn.reply = reply;
                 let content = turn.reply.as_str().map_or_else(|| turn.reply.to_string(), str::to_owned);
                 let answer = json!({
                     "choices": [{"message": {"role": "assistant", "content": content}, "finish_reason": "stop"}],

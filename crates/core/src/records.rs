@@ -19,9 +19,22 @@ pub struct Position {
     pub option: Option<String>,
     pub confidence_band: Level,
     pub recommendation: Action,
+    /// What code did to the seat's words. Only the `guided` recipe does anything, and its first two editions do not say.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Edit>,
     /// Set under the `audit` recipe.
     #[serde(flatten)]
     pub audit: Option<AuditPosition>,
+}
+
+/// A change that code made to a position. Reasons are counted from 1, and the tape has what the seat wrote.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Edit {
+    CarriedOver { reason: usize },
+    Recited { reason: usize },
+    Dropped { reasons: usize },
+    Openings,
 }
 
 /// What a position also holds under the `audit` recipe.
@@ -254,6 +267,29 @@ impl Recommendation {
     pub fn narrative_refs(&self, positions: &[Position]) -> Vec<String> {
         let dissent = self.strongest_dissent.iter().flat_map(|dissent| dissent.refs.clone());
         distinct(positions.iter().flat_map(Position::refs).chain(dissent))
+    }
+}
+
+impl Edit {
+    pub fn meaning(self) -> String {
+        match self {
+            Self::CarriedOver { reason } => {
+                format!("Reason {reason} was carried over from an earlier note of this seat.")
+            }
+            Self::Recited { reason } => format!("Reason {reason} restates a note, and was given that note's citation."),
+            Self::Dropped { reasons } => {
+                format!(
+                    "{} left out, as a copy of another's point or as one too many.",
+                    match reasons {
+                        1 => "One reason was".into(),
+                        _ => format!("{reasons} reasons were"),
+                    }
+                )
+            }
+            Self::Openings => {
+                "The first words of each sentence, such as \"This means\", were set for the model.".into()
+            }
+        }
     }
 }
 

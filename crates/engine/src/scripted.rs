@@ -1,5 +1,7 @@
 //! A stand-in that fills in any reply schema. It sizes a run before any call is made, and drives tests.
 
+use crate::protocol::conclusion_for;
+use kriterion_core::vocabulary::parse_word;
 use kriterion_models::{
     Cancel, Fault, FaultKind, Finish, Model, ModelInfo, PromptSize, Reply, Request, Usage, estimate_tokens,
 };
@@ -21,7 +23,7 @@ impl Scripted {
     /// A script that sets the reply to a string has it sent as raw text.
     pub fn reply(&mut self, request: &Request) -> Reply {
         let mut json = answer(&request.schema, &request.segments.concat(), request.seed);
-        (self.script)(request, &mut json);
+        change(&mut json, |json| (self.script)(request, json));
         let text = json.as_str().map_or_else(|| json.to_string(), str::to_owned);
         let (input_tokens, output_tokens) = (estimate_tokens(request), text.len() as u64 / 4);
         let usage = Some(Usage { input_tokens, output_tokens, ..Usage::default() });
@@ -54,6 +56,24 @@ impl Model for Scripted {
     }
 }
 
+/// Lets a script change a reply. If it changes the action and not the conclusion, the conclusion follows.
+pub fn change(reply: &mut Value, script: impl FnOnce(&mut Value)) {
+    let before = reply.get("conclusion").cloned();
+    script(reply);
+    if reply.get("conclusion") == before.as_ref() {
+        agree(reply);
+    }
+}
+
+fn agree(reply: &mut Value) {
+    let action = reply["recommendation"].as_str().and_then(|action| parse_word(action).ok());
+    if let Some(conclusion) =
+        reply["conclusion"].as_str().zip(action).and_then(|(text, action)| conclusion_for(text, action))
+    {
+        reply["conclusion"] = conclusion.into();
+    }
+}
+
 /// As [`fill`], but an audit's memo repeats the head of its record, and so states the result as it must.
 pub fn answer(schema: &Value, prompt: &str, seed: u32) -> Value {
     let mut reply = fill(schema, seed);
@@ -72,7 +92,10 @@ pub fn fill(schema: &Value, seed: u32) -> Value {
     let next = |seed: u32| seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
     let mut seeds = std::iter::successors(Some(next(seed)), |seed| Some(next(*seed))).map(|seed| seed >> 8);
     if let Some(fields) = schema["properties"].as_object() {
-        fields.iter().zip(seeds).map(|((name, field), seed)| (name.clone(), fill(field, seed))).collect()
+        let mut reply =
+            fields.iter().zip(seeds).map(|((name, field), seed)| (name.clone(), fill(field, seed))).collect();
+        agree(&mut reply);
+        reply
     } else if let Some(choices) = schema["enum"].as_array() {
         seeds.next().and_then(|seed| choices.get(seed as usize % choices.len().max(1))).cloned().unwrap_or_default()
     } else if let Some(items) = schema.get("items") {

@@ -13,7 +13,7 @@ mod spec;
 pub use normalise::{FailureClass, Normalised, normalise};
 pub use port::*;
 pub use settings::{Notice, Notify, Settings};
-pub use size::estimate_tokens;
+pub use size::{estimate_text_tokens, estimate_tokens};
 pub use spec::{Backend, DEFAULT_MODEL, Spec};
 
 /// Makes a model ready, fetching and loading it if it is embedded. No paid call is made.

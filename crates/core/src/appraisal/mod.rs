@@ -57,6 +57,21 @@ pub fn mid_npv(case: &Case, option: Option<&str>) -> Result<Option<f64>, Problem
     Ok(index.map(|index| valuer.mid[index]))
 }
 
+/// The preferred option's NPV with each assumption in turn at the low and the high end of its range. Each is a whole
+/// valuation, so it can check the tornado, which takes short cuts.
+pub fn npvs_at_ends(case: &Case, rules: u32) -> Result<Vec<[f64; 2]>, Problems> {
+    let Some(model) = Model::compile_under(case, rules)? else { return Ok(Vec::new()) };
+    let evaluator = evaluator::of(&model)?;
+    let valuer = Valuer::new(&model, &*evaluator)?;
+    let at = |index: usize, value: f64| -> Result<f64, Problem> {
+        let mut point = model.mid_point();
+        point[index] = value;
+        Ok(valuer.at(&point)?[model.preferred])
+    };
+    let ends = case.assumptions.iter().enumerate();
+    ends.map(|(index, each)| Ok([at(index, each.range[0])?, at(index, each.range[1])?])).collect()
+}
+
 fn appraise_model(model: &Model<'_>, evaluator: &dyn Evaluator) -> Result<Appraisal, Problem> {
     let (case, economics) = (model.case, model.economics);
     let point = model.mid_point();

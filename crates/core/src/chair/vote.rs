@@ -13,6 +13,9 @@ pub enum Count {
     AllSeats,
 }
 
+/// With up to this many absent seats, every way in which they could have voted is tried.
+const MOST_VARIED: usize = 3;
+
 pub fn is_majority(some: usize, seats: usize) -> bool {
     some * 2 > seats
 }
@@ -28,8 +31,8 @@ pub fn vote(positions: &[Position], seats: usize, count: Count) -> Option<(Actio
     }
     let absent = seats.saturating_sub(actions.len());
     let (action, basis) = with_majority_for_money(actions.clone());
-    let could_move_money = Action::VARIANTS.iter().any(|theirs| {
-        let (other, _) = with_majority_for_money([actions.clone(), vec![*theirs; absent]].concat());
+    let could_move_money = any_completion(&mut actions.clone(), absent.min(MOST_VARIED), absent, &|all| {
+        let (other, _) = with_majority_for_money(all);
         other != action && (other.pays() || action.pays())
     });
     match absent {
@@ -40,6 +43,19 @@ pub fn vote(positions: &[Position], seats: usize, count: Count) -> Option<(Actio
             format!("{basis} {absent} of all {seats} gave no position, which could not change what is released."),
         )),
     }
+}
+
+/// Whether any actions of the absent seats pass the test. The first `varied` choose freely, and the rest follow the last.
+fn any_completion(actions: &mut Vec<Action>, varied: usize, absent: usize, test: &dyn Fn(Vec<Action>) -> bool) -> bool {
+    if varied == 0 {
+        return test(actions.iter().chain(actions.last().into_iter().cycle().take(absent)).copied().collect());
+    }
+    Action::VARIANTS.iter().any(|theirs| {
+        actions.push(*theirs);
+        let passes = any_completion(actions, varied - 1, absent - 1, test);
+        actions.pop();
+        passes
+    })
 }
 
 /// REDUCE pays, but ranks below actions that do not, so the median alone does not keep a minority from funding.

@@ -67,6 +67,8 @@ pub fn manifest(
             .collect(),
         seats,
         temperature: setup.temperature,
+        window: None,
+        reopened: 0,
         replayed: false,
         sealed: false,
         fingerprints: Fingerprints {
@@ -159,6 +161,8 @@ impl Setup {
             since: folder.read(files::SINCE)?,
             voters: Some(manifest.seats.len()),
             foreign_challenges: folder.read(files::FOREIGN_CHALLENGES)?,
+            window: manifest.window,
+            reopened: manifest.reopened,
         })
     }
 }

@@ -5,6 +5,7 @@ mod freeze;
 mod group;
 mod lane;
 mod pool;
+mod reopen;
 mod round;
 
 pub use cost::{Budget, Estimate, Price, Prices, estimate, rehearse};
@@ -12,15 +13,16 @@ pub use freeze::differences;
 pub use group::Group;
 pub use pool::Pool;
 
-use crate::protocol::{Call, Outcome, Progress, Protocol, Replies};
+use crate::protocol::{Call, Outcome, Progress, Protocol, Recipe, Replies};
 use crate::store::{
     CallId, Failure, Lock, Manifest, Run, RunFolder, Status, TapeEntry, TapeWriter, Usage, files, tape_key,
 };
 use crate::{Error, Result};
 use cost::Charge;
 use jiff::Timestamp;
+use kriterion_core::chair::is_majority;
 use kriterion_core::fingerprint::fingerprint;
-use kriterion_models::{Cancel, Fault, FaultKind, PromptSize, Reply, Request};
+use kriterion_models::{Cancel, Fault, FaultKind, PromptSize, Reply, Request, estimate_tokens};
 use serde_json::json;
 
 /// A run that is frozen on disk and locked, and has not yet needed a model.
@@ -73,7 +75,7 @@ impl Driver {
     /// As [`Self::start`], for a caller that holds the folder's lock.
     pub fn start_locked(
         lock: Lock,
-        protocol: Protocol,
+        mut protocol: Protocol,
         folder: RunFolder,
         resume: bool,
         pages: &[(&str, &str)],
@@ -83,7 +85,7 @@ impl Driver {
         if folder.exists() {
             let stored = folder.manifest()?;
             let path = folder.path().display();
-            if stored.is_final() {
+            if stored.is_final() && !(resume && stored.can_reopen()) {
                 return Err(Error::new(
                     format!("the run {path} already exists and has ended"),
                     "choose another --run-id",
@@ -94,9 +96,11 @@ impl Driver {
                 return Err(Error::new(format!("the run {path} already exists, unfinished"), hint));
             }
             freeze::check_unchanged(&stored, &manifest)?;
+            let stored = if stored.is_final() { reopen::reopen(&folder, &lock, stored)? } else { stored };
             manifest = Manifest { status: Status::Running, failure: None, finished_at: None, ..stored };
         }
         folder.freeze_workbook(&lock, &protocol.setup().case)?;
+        protocol.adapt(manifest.window, manifest.reopened);
         freeze::write(&inputs, &folder, &lock, &manifest)?;
         let (writer, tape) = TapeWriter::open(&folder.path().join(files::TAPE))?;
         Ok(Self { protocol, folder, lock, manifest, writer, tape, foreseen: None })
@@ -161,8 +165,10 @@ impl Driver {
             Progress::Wave(wave) => wave,
         };
         if self.foreseen.is_none() {
+            self.open_models(source)?;
+            self.adapt(source, &wave[0].request)?;
             let plan = rehearse(&self.protocol);
-            self.prepare(source, plan.iter().map(|(call, _)| call))?;
+            self.check_sizes(source, plan.iter().map(|(call, _)| call))?;
             let charges = plan.iter().map(|(call, usage)| {
                 let price = if let Source::Live { prices, .. } = source { prices.of(&call.model) } else { None };
                 let (prompt_tokens, reply_tokens) = (usage.input_tokens, call.request.max_tokens.into());
@@ -170,6 +176,7 @@ impl Driver {
             });
             self.foreseen = Some(charges.fold(Charge::default(), |sum, charge| sum + charge));
             on(Event::Started { done: self.tape.len(), expected: plan.len() });
+            return self.next_calls(source, on);
         }
         // One model at a time. The rest of the wave comes round again.
         let model = wave[0].model.clone();
@@ -177,8 +184,8 @@ impl Driver {
         Ok(Some(wave))
     }
 
-    /// Opens each model, and refuses a run that could not finish before anything is spent on it.
-    fn prepare<'a>(&mut self, source: &mut Source<'_, '_>, plan: impl Iterator<Item = &'a Call>) -> Result<(), Stop> {
+    /// Opens each model, and refuses one that cannot be priced or has changed.
+    fn open_models(&mut self, source: &mut Source<'_, '_>) -> Result<(), Stop> {
         let Source::Live { pool, prices, budget } = source else {
             self.manifest.replayed = true;
             return Ok(());
@@ -198,8 +205,37 @@ impl Driver {
             }
             model.digest = digest;
         }
+        Ok(())
+    }
+
+    /// Fits an audit to its models' windows before its first reply. A replay is fitted as its tape was.
+    fn adapt(&mut self, source: &mut Source<'_, '_>, sample: &Request) -> Result<(), Stop> {
+        let manifest = &mut self.manifest;
+        match source {
+            Source::Replay(tape) => {
+                manifest.window = tape.first().and_then(|entry| entry.window);
+                manifest.reopened =
+                    tape.iter().map(|entry| entry.call.attempt.saturating_sub(1) / 2).max().unwrap_or(0);
+            }
+            Source::Live { pool, .. }
+                if self.tape.is_empty() && self.protocol.setup().edition.recipe() == Recipe::Audit =>
+            {
+                let windows = manifest.models.iter().map(|model| Ok(pool.get(&model.spec)?.measure(sample).window));
+                manifest.window = windows.collect::<Result<Vec<_>, Fault>>()?.into_iter().flatten().min();
+            }
+            Source::Live { .. } => {}
+        }
+        self.protocol.adapt(manifest.window, manifest.reopened);
+        Ok(self.folder.rewrite(files::MANIFEST, manifest)?)
+    }
+
+    /// Refuses a run that could not finish, before anything is spent on it.
+    fn check_sizes<'a>(&self, source: &mut Source<'_, '_>, plan: impl Iterator<Item = &'a Call>) -> Result<(), Stop> {
+        let Source::Live { pool, .. } = source else { return Ok(()) };
         let mut plan: Vec<&Call> = plan.collect();
-        plan.sort_by_key(|call| std::cmp::Reverse(call.request.segments.iter().map(String::len).sum::<usize>()));
+        plan.sort_by_cached_key(|call| {
+            std::cmp::Reverse(estimate_tokens(&call.request) + u64::from(call.request.max_tokens))
+        });
         for model in &self.manifest.models {
             let Some(longest) = plan.iter().find(|call| call.model == model.spec) else { continue };
             let size = pool.get(&model.spec)?.measure(&longest.request);
@@ -213,7 +249,7 @@ impl Driver {
                 return Err(Fault::new(FaultKind::Overflow, message).hint(hint).into());
             }
         }
-        Ok(self.folder.rewrite(files::MANIFEST, &self.manifest)?)
+        Ok(())
     }
 
     fn call(
@@ -271,7 +307,7 @@ impl Driver {
     fn keep(&mut self, call: &Call, reply: Reply, cost_usd: Option<f64>, on: &mut dyn FnMut(Event<'_>)) -> Result<()> {
         let Call { id, model, request } = call.clone();
         let (key, recipe) = (tape_key(&model, &request, id.attempt), self.manifest.recipe.clone());
-        let entry = TapeEntry { key, call: id, model, recipe, request, reply, cost_usd };
+        let entry = TapeEntry { key, call: id, model, recipe, window: self.manifest.window, request, reply, cost_usd };
         self.writer.append(&entry)?;
         on(Event::Answered(&entry));
         self.tape.push(entry);
@@ -287,8 +323,9 @@ impl Driver {
         }
         let (answered, seats) = (deliberation.final_positions().len(), self.manifest.seats.len());
         let cause = self.manifest.abstentions.first().map_or("", |abstention| &abstention.cause);
+        let weight = if is_majority(answered, seats) { ", which could have changed what is released" } else { "" };
         let message = format!(
-            "there is no recommendation: {answered} of {seats} seats answered and the rest abstained (a reply was refused because {cause})"
+            "there is no recommendation: {answered} of {seats} seats answered and the rest abstained{weight} (a reply was refused because {cause})"
         );
         Err(Stop::new(Failure::NO_QUORUM, message, "check the model with `kriterion doctor`, or choose a stronger one"))
     }

@@ -10,6 +10,7 @@ use kriterion_core::records::Since;
 use kriterion_core::vocabulary::{Attestation, DO_NOTHING, Perturbation, spoken};
 use serde_json::{Value, json};
 
+#[derive(Clone)]
 pub struct Context {
     pub case: Case,
     pub appraisal: Option<Appraisal>,
@@ -19,16 +20,15 @@ pub struct Context {
     pub(super) system: String,
     /// The case, the ledger and the economics. Late evidence replaces the last and adds to the ledger.
     pub(super) segments: Vec<String>,
+    /// The ids of the items in the prompt. They are the whole ledger unless that was too long.
+    shown: Vec<String>,
     perturbation: Option<Perturbation>,
 }
 
 impl Context {
     pub(super) fn first(setup: &Setup) -> Result<Self> {
         let mut context = Self::of(setup.case.clone(), setup)?;
-        let mut items: Vec<&Evidence> = context.case.evidence.iter().collect();
-        if setup.perturbation == Some(Perturbation::EvidenceReorder) {
-            items.reverse();
-        }
+        let items = context.items_in_order();
         let since = setup.since.as_ref().map(|since| since_lines(since, &context.case)).unwrap_or_default();
         context.segments = vec![context.brief(), context.ledger(&items, false), context.economics(&since)];
         // Only the figures that code wrote: a withdrawn item's are no longer evidence.
@@ -44,12 +44,35 @@ impl Context {
     /// The state after late evidence. The first ledger stays as it was, so that it is still cached.
     pub(super) fn after_late_evidence(&self, setup: &Setup) -> Result<Self> {
         let mut context = Self::of(self.case.after_late_evidence(), setup)?;
-        let late: Vec<&Evidence> = self.case.injection.evidence.iter().collect();
+        let late = &self.case.injection.evidence;
         let since = setup.since.as_ref().map(|since| since_lines(since, &context.case)).unwrap_or_default();
         context.segments = self.segments[..2].to_vec();
-        context.segments.extend([context.ledger(&late, true) + &context.economics(&since)]);
+        context.segments.extend([context.ledger(late, true) + &context.economics(&since)]);
         context.figures = context.figures.recalling(&self.figures);
         Ok(context)
+    }
+
+    /// The first state, with only these items in its prompt.
+    pub(super) fn showing(&self, items: Vec<Evidence>) -> Self {
+        let mut context = self.clone();
+        context.segments[1] = self.ledger(&items, false);
+        Self { shown: items.into_iter().map(|item| item.id).collect(), ..context }
+    }
+
+    /// The state after late evidence, for seats that saw only the items of `first`.
+    pub(super) fn after(&self, first: &Self) -> Self {
+        let late = first.case.injection.evidence.iter().map(|item| item.id.clone());
+        let mut context = Self { shown: first.shown.iter().cloned().chain(late).collect(), ..self.clone() };
+        context.segments[1] = first.segments[1].clone();
+        context
+    }
+
+    pub(super) fn items_in_order(&self) -> Vec<Evidence> {
+        let mut items = self.case.evidence.clone();
+        if self.perturbation == Some(Perturbation::EvidenceReorder) {
+            items.reverse();
+        }
+        items
     }
 
     fn of(case: Case, setup: &Setup) -> Result<Self> {
@@ -63,6 +86,7 @@ impl Context {
             edition: setup.edition,
             system: setup.edition.system(),
             segments: Vec::new(),
+            shown: case.evidence.iter().map(|item| item.id.clone()).collect(),
             perturbation: setup.perturbation,
             appraisal,
             case,
@@ -70,7 +94,7 @@ impl Context {
     }
 
     pub(super) fn item_ids(&self) -> Vec<String> {
-        self.case.evidence.iter().map(|item| item.id.clone()).collect()
+        self.shown.clone()
     }
 
     /// Empty unless there is a choice among costed options.
@@ -102,8 +126,8 @@ impl Context {
         self.render("case", data)
     }
 
-    fn ledger(&self, items: &[&Evidence], is_late: bool) -> String {
-        let item = |item: &&Evidence| {
+    pub(super) fn ledger(&self, items: &[Evidence], is_late: bool) -> String {
+        let item = |item: &Evidence| {
             let simulated = if item.attestation == Attestation::SimulatedThirdParty { ", simulated" } else { "" };
             let (category, strength) = (spoken(&item.category.to_string()), item.strength);
             json!({
@@ -117,7 +141,7 @@ impl Context {
         };
         self.render(
             "ledger",
-            json!({"items": items.iter().map(item).collect::<Value>(), "late": is_late && !items.is_empty()}),
+            json!({"items": items.iter().map(item).collect::<Value>(), "late": is_late && !items.is_empty(), "of": (!is_late && items.len() < self.case.evidence.len()).then_some(self.case.evidence.len())}),
         )
     }
 

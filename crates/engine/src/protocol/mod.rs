@@ -3,6 +3,7 @@
 
 mod audit;
 mod context;
+mod directives;
 mod guided;
 mod prompts;
 mod reading;
@@ -14,6 +15,7 @@ mod setup;
 
 pub use context::Context;
 pub use guided::anonymous::without_roles;
+pub(crate) use guided::conclusion_for;
 pub use prompts::{fence, one_line};
 pub use recipe::{Edition, Recipe};
 pub use setup::{CHAIR, SINGLE_AGENT, Setup};
@@ -77,6 +79,11 @@ impl Protocol {
 
     pub fn setup(&self) -> &Setup {
         &self.setup
+    }
+
+    /// Sets what only the driver can know. Neither changes the case or its economics.
+    pub(crate) fn adapt(&mut self, window: Option<u64>, reopened: u8) {
+        (self.setup.window, self.setup.reopened) = (window, reopened);
     }
 
     pub fn first(&self) -> &Context {

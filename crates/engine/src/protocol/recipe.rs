@@ -26,9 +26,12 @@ pub enum Edition {
     /// The verdict is the last field, nothing ties it to the conclusion, and each seat has its own order of points.
     #[serde(rename = "First")]
     Guided1 = 1,
-    #[default]
     #[serde(rename = "Second")]
     Guided2 = 2,
+    /// The second edition's prompts, under the present economics and chair. It refuses a position or a narrative that
+    /// contradicts itself, and records what code did to a seat's words.
+    #[default]
+    Guided3 = 3,
     Audit1 = 4,
 }
 
@@ -46,7 +49,7 @@ impl Recipe {
     pub fn latest(self) -> Edition {
         match self {
             Self::Audit => Edition::Audit1,
-            Self::Guided => Edition::Guided2,
+            Self::Guided => Edition::Guided3,
         }
     }
 
@@ -61,7 +64,7 @@ impl Recipe {
 impl Edition {
     pub fn recipe(self) -> Recipe {
         match self {
-            Self::Guided1 | Self::Guided2 => Recipe::Guided,
+            Self::Guided1 | Self::Guided2 | Self::Guided3 => Recipe::Guided,
             Self::Audit1 => Recipe::Audit,
         }
     }
@@ -71,6 +74,7 @@ impl Edition {
         match self {
             Self::Guided1 => "guided/1",
             Self::Guided2 => "guided/2",
+            Self::Guided3 => "guided/3",
             Self::Audit1 => "audit/1",
         }
     }

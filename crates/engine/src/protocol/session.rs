@@ -15,6 +15,10 @@ pub struct Session<'a> {
     pub audit: Vec<ReplyAudit>,
     pub abstentions: Vec<Abstention>,
     pub skipped: Vec<Abstention>,
+    /// Attempts come in rounds of two, and a run has one more round each time that it is reopened.
+    round: u8,
+    /// The latest round in which a lost seat came back.
+    recovered_in: u8,
 }
 
 pub struct Question<'a> {
@@ -39,12 +43,50 @@ pub type Answer<T> = Result<Option<T>, Pending>;
 
 impl<'a> Session<'a> {
     pub fn new(setup: &'a Setup, replies: &'a Replies) -> Self {
-        Self { setup, replies, wave: Vec::new(), audit: Vec::new(), abstentions: Vec::new(), skipped: Vec::new() }
+        Self {
+            setup,
+            replies,
+            wave: Vec::new(),
+            audit: Vec::new(),
+            abstentions: Vec::new(),
+            skipped: Vec::new(),
+            round: 0,
+            recovered_in: 0,
+        }
+    }
+
+    /// Asks for something that a seat cannot do without. If that fails, the seat abstains, and is asked afresh in each
+    /// later round.
+    pub fn insist<T>(&mut self, mut ask: impl FnMut(&mut Self) -> Answer<T>) -> Answer<T> {
+        let (first, abstained, skipped) = (self.round, self.abstentions.len(), self.skipped.len());
+        let answer = loop {
+            self.abstentions.truncate(abstained);
+            self.skipped.truncate(skipped);
+            match ask(self) {
+                Ok(None) if self.round < self.setup.reopened => self.round += 1,
+                answer => break answer,
+            }
+        };
+        match answer {
+            Ok(Some(_)) => self.recovered_in = self.recovered_in.max(self.round),
+            Ok(None) => {
+                let failed = self.skipped.pop().map(|step| Abstention { status: "abstained_error".into(), ..step });
+                self.abstentions.extend(failed);
+            }
+            Err(Pending) => {}
+        }
+        self.round = first;
+        answer
+    }
+
+    /// Ends a step that all seats take. What follows a seat's return is a new question, and so gets new attempts.
+    pub fn end_step(&mut self) {
+        self.round = self.recovered_in;
     }
 
     pub fn ask<T>(&mut self, question: &Question<'_>, read: impl Fn(&Value) -> Read<T>) -> Answer<T> {
         let mut fault = None;
-        for attempt in 1..=2 {
+        for attempt in [1, 2].map(|attempt| 2 * self.round + attempt) {
             let call =
                 CallId { phase: question.phase, seat: question.seat.into(), step: question.step.clone(), attempt };
             let Some(reply) = self.replies.get(&call) else {
@@ -69,14 +111,11 @@ impl<'a> Session<'a> {
                 Err(why) => fault = Some(why),
             }
         }
-        let is_position = question.schema["properties"].get("recommendation").is_some();
-        let (list, status) =
-            if is_position { (&mut self.abstentions, "abstained_error") } else { (&mut self.skipped, "skipped") };
-        list.push(Abstention {
+        self.skipped.push(Abstention {
             member: question.seat.into(),
             phase: question.phase,
             step: question.step.clone(),
-            status: status.into(),
+            status: "skipped".into(),
             cause: fault.unwrap_or_default(),
         });
         Ok(None)
@@ -97,7 +136,9 @@ impl<'a> Session<'a> {
             system: question.context.system.clone(),
             segments: shared.chain([last.trim_end().to_owned()]).collect(),
             schema: if fault.is_some() { schema::without_figures(&question.schema) } else { question.schema.clone() },
-            max_tokens: question.reply_tokens.unwrap_or(room_for(&question.schema) * u32::from(call.attempt + 1) / 2),
+            max_tokens: question
+                .reply_tokens
+                .unwrap_or(room_for(&question.schema) * if fault.is_some() { 3 } else { 2 } / 2),
             temperature: self.setup.temperature,
             seed: self.draw(&call.to_string()),
         }

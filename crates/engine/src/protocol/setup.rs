@@ -30,6 +30,11 @@ pub struct Setup {
     pub voters: Option<usize>,
     /// For `C-foreign`: what the seats read in place of their own challenges.
     pub foreign_challenges: Option<Vec<Challenge>>,
+    /// The smallest of the models' windows, in tokens. An audit reads a ledger in parts if it would not fit. The
+    /// driver sets this and the next.
+    pub window: Option<u64>,
+    /// How many times the run was resumed after it had lost its seats. Each gives a lost seat two more attempts.
+    pub reopened: u8,
 }
 
 impl Setup {
@@ -48,6 +53,8 @@ impl Setup {
             since: None,
             voters: None,
             foreign_challenges: None,
+            window: None,
+            reopened: 0,
         }
     }
 

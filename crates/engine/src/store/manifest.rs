@@ -11,6 +11,7 @@ use strum::{Display, EnumString, VariantArray};
 
 /// The version of the run folder's layout.
 pub const FORMAT: u32 = 1;
+const MOST_REOPENINGS: u8 = 100;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -33,6 +34,12 @@ pub struct Manifest {
     pub models: Vec<ModelUse>,
     /// As asked for. `None` left it to the back end.
     pub temperature: Option<f64>,
+    /// In an audit, the smallest of the models' windows in tokens, if any is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub window: Option<u64>,
+    /// How many times the run was resumed after it had lost its seats.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub reopened: u8,
     /// True when the replies came from a tape and no model was called.
     pub replayed: bool,
     /// True when no view may show the advice until a person has recorded a view of their own.
@@ -148,7 +155,16 @@ impl Manifest {
         Edition::of_rules(self.rules)
     }
 
-    /// True when resuming could change nothing.
+    /// True for a run that ended for want of seats, and may ask them again if a person resumes it.
+    pub fn can_reopen(&self) -> bool {
+        self.is_final() && self.status == Status::Failed && self.recipe.is_some() && self.reopened < MOST_REOPENINGS
+    }
+
+    pub fn can_resume(&self) -> bool {
+        !self.is_final() || self.can_reopen()
+    }
+
+    /// True when the protocol has run to its end, with or without a recommendation.
     pub fn is_final(&self) -> bool {
         self.status == Status::Complete
             || self.failure.as_ref().is_some_and(|failure| failure.kind == Failure::NO_QUORUM)
@@ -156,7 +172,7 @@ impl Manifest {
 }
 
 impl Failure {
-    /// Most seats abstained.
+    /// Most seats abstained, or enough that they could have changed what is released.
     pub const NO_QUORUM: &str = "no_quorum";
 }
 
@@ -194,4 +210,8 @@ impl Usage {
         }
         total
     }
+}
+
+fn is_zero(count: &u8) -> bool {
+    *count == 0
 }

@@ -16,6 +16,9 @@ pub struct TapeEntry {
     /// Such as `audit/1`. The first two editions of `guided` name none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recipe: Option<String>,
+    /// The window that the run was fitted to, if that shaped its requests.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub window: Option<u64>,
     pub request: Request,
     pub reply: Reply,
     /// `None` means unknown.
@@ -28,7 +31,7 @@ pub struct CallId {
     pub phase: u8,
     pub seat: String,
     pub step: String,
-    /// 1, or 2 for the retry.
+    /// 1, or 2 for the retry. A run that is reopened goes on with 3 and 4.
     pub attempt: u8,
 }
 

@@ -17,13 +17,14 @@ fn positions(actions: &[Action]) -> Vec<Position> {
         option: None,
         confidence_band: Level::High,
         recommendation: *action,
+        edits: vec![],
         audit: None,
     };
     actions.iter().enumerate().map(position).collect()
 }
 
 fn advise(case: &Case, positions: &[Position]) -> Recommendation {
-    chair(case, appraise(case).unwrap().as_ref(), positions, &[], 5, Count::SeatsPresent).unwrap()
+    chair(case, appraise(case).unwrap().as_ref(), positions, &[], positions.len(), Count::AllSeats).unwrap()
 }
 
 #[test]
@@ -35,12 +36,13 @@ fn the_action_follows_the_mode_the_tie_and_the_median() {
         (&[Stop, Reject, Defer, Pilot, Scale], Defer),
         (&[Stop, Reject, Defer, Scale, Scale], Defer),
         (&[Reject, Defer, Pilot, Scale], Defer),
+        (&[Stop, Reject, Reduce, Defer, Defer], Defer),
         (&[Reject, Reject, Discovery, Pilot, Scale], Reject),
     ] {
         assert_eq!(advise(&case, &positions(votes)).action, action, "{votes:?}");
     }
-    assert_eq!(chair(&case, None, &positions(&[Scale, Scale]), &[], 5, Count::SeatsPresent), None);
-    assert_eq!(chair(&case, None, &positions(&[Scale, Scale]), &[], 4, Count::SeatsPresent), None);
+    assert_eq!(chair(&case, None, &positions(&[Scale, Scale]), &[], 5, Count::AllSeats), None);
+    assert_eq!(chair(&case, None, &positions(&[Scale, Scale]), &[], 4, Count::AllSeats), None);
 }
 
 #[test]
@@ -48,8 +50,15 @@ fn the_action_never_outranks_what_a_majority_would_grant() {
     let (case, all) = (example("coding-agent-rollout"), Action::VARIANTS);
     for code in (0..100_000).step_by(37) {
         let votes: Vec<Action> = (0..5).map(|seat| all[code / 10usize.pow(seat) % 10]).collect();
-        let action = chair(&case, None, &positions(&votes), &[], 5, Count::SeatsPresent).unwrap().action;
-        assert!(votes.iter().filter(|vote| **vote >= action).count() >= 3 && votes.contains(&action), "{votes:?}");
+        let action = chair(&case, None, &positions(&votes), &[], 5, Count::AllSeats).unwrap().action;
+        assert!(
+            votes.contains(&action) && (!action.pays() || votes.iter().filter(|vote| **vote >= action).count() >= 3)
+        );
+        assert!(!action.pays() || votes.iter().filter(|vote| vote.pays()).count() >= 3, "{votes:?}");
+        // Whichever two seats are lost, any verdict that is still given releases the same.
+        let without_two =
+            chair(&case, None, &positions(&votes[2..]), &[], 5, Count::AllSeats).map(|advice| advice.action);
+        assert!(without_two.is_none_or(|other| other == action || !other.pays() && !action.pays()), "{votes:?}");
     }
 }
 

@@ -2,12 +2,15 @@
 //! every record. `guided-2.json` was recorded by release 0.1.0, and the first edition is pinned by the stored run in
 //! `tests/fixtures/format-1`. Never record one again: a change that fails here needs a new edition.
 
+use kriterion_core::appraisal::ECONOMICS_RULES;
+use kriterion_core::chair::CHAIR_RULES;
 use kriterion_core::fingerprint::fingerprint;
 use kriterion_core::load::{Sources, load};
-use kriterion_engine::protocol::{Edition, Progress, Protocol, Replies, Setup};
+use kriterion_engine::protocol::{Edition, Progress, Protocol, Recipe, Replies, Setup};
 use kriterion_engine::scripted::Scripted;
 use kriterion_engine::store::{RunFolder, files, tape_key};
 use serde_json::Value;
+use strum::VariantArray;
 
 fn replay(edition: Edition, golden: &str) {
     let golden: Value = serde_json::from_str(golden).unwrap();
@@ -47,4 +50,16 @@ fn replay(edition: Edition, golden: &str) {
 #[test]
 fn the_second_edition_of_guided_is_frozen() {
     replay(Edition::Guided2, include_str!("golden/guided-2.json"));
+}
+
+#[test]
+fn the_first_edition_of_audit_is_frozen() {
+    replay(Edition::Audit1, include_str!("golden/audit-1.json"));
+}
+
+#[test]
+fn new_runs_use_the_present_rules() {
+    for rules in Recipe::VARIANTS.iter().map(|recipe| recipe.latest().rules()) {
+        assert_eq!((rules.economics, rules.chair), (ECONOMICS_RULES, CHAIR_RULES));
+    }
 }

@@ -3,15 +3,17 @@
 mod audit;
 mod chair;
 mod conditions;
+mod faults;
 mod figures;
 mod golden;
+mod long_ledger;
 mod replies;
 mod secrecy;
 
 use kriterion_core::case::Case;
 use kriterion_engine::case_folder::CaseFolder;
 use kriterion_engine::protocol::{Call, Outcome, Progress, Protocol, Replies, Setup};
-use kriterion_engine::scripted::{Scripted, answer};
+use kriterion_engine::scripted::{Scripted, answer, change};
 use kriterion_engine::store::Condition;
 use serde_json::Value;
 use std::path::Path;
@@ -38,8 +40,11 @@ fn play(setup: Setup, script: impl Fn(&Call, &mut Value)) -> (Vec<Call>, Outcome
             Progress::Wave(wave) => {
                 for call in wave {
                     let mut json = answer(&call.request.schema, &prompt(&call), call.request.seed);
-                    script(&call, &mut json);
-                    let reply = Scripted::new("", move |_, reply| *reply = json.clone()).reply(&call.request);
+                    change(&mut json, |json| script(&call, json));
+                    let reply = Scripted::new("", move |_, reply| {
+                        *reply = json.as_str().map_or(json.to_string(), str::to_owned).into()
+                    })
+                    .reply(&call.request);
                     assert!(replies.insert(call.id.clone(), reply).is_none(), "{} was asked twice", call.id);
                     calls.push(call);
                 }

@@ -1,5 +1,5 @@
 use crate::{is, play, prompt, setup};
-use kriterion_core::records::{ChangeType, DriftFlag};
+use kriterion_core::records::{ChangeType, DriftFlag, Position};
 use kriterion_engine::store::Condition;
 use kriterion_models::FailureClass;
 use serde_json::json;
@@ -7,6 +7,7 @@ use serde_json::json;
 #[test]
 fn an_invalid_reply_is_retried_once_with_its_fault_and_then_the_seat_abstains() {
     let (calls, outcome) = play(setup(Condition::C), |call, reply| {
+        crate::audit::quiet(reply, "PILOT");
         if is(call, "cfo", "position") || is(call, "cto", "position") && call.id.attempt == 1 {
             reply["key_reasons"][0]["text"] = "This will save £9.3m a year.".into();
         }
@@ -114,4 +115,7 @@ fn a_restated_note_keeps_its_own_item_and_another_seats_words_are_not_a_reason()
     assert_eq!(record.positions_initial[2].refs(), ["ev-013", "ev-012", "ev-014"]);
     let cfo = &record.final_positions()[0].key_reasons;
     assert!(!cfo.is_empty() && cfo.iter().all(|reason| reason.text != NOTE));
+    let edits = |position: &Position| position.edits.iter().map(|edit| edit.meaning()).collect::<String>();
+    assert!(edits(&record.positions_initial[2]).starts_with("Reason 1 restates a note"));
+    assert!(["carried over", "left out"].iter().all(|words| edits(&record.final_positions()[0]).contains(words)));
 }

@@ -68,6 +68,7 @@ impl Asker<'_, '_> {
                 let (question, request) = missing[start + index].clone();
                 let entry = TapeEntry {
                     recipe: None,
+                    window: None,
                     call: question.call(),
                     key: tape_key(spec, &request, question.attempt),
                     model: spec.into(),

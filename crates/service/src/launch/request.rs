@@ -68,7 +68,7 @@ impl RunRequest {
         }
         let case_id = &self.case.brief.id;
         let runs = RunFolder::list(&self.runs_dir)?.into_iter().filter_map(|run| Some((run.manifest().ok()?, run)));
-        let unfinished = runs.filter(|(manifest, _)| manifest.case_id == *case_id && !manifest.is_final());
+        let unfinished = runs.filter(|(manifest, _)| manifest.case_id == *case_id && manifest.can_resume());
         let latest = unfinished.max_by_key(|(manifest, _)| manifest.started_at).map(|(_, run)| run);
         let message = format!("{} has no unfinished run of {case_id}", self.runs_dir.display());
         latest.map(Some).ok_or_else(|| Error::not_found(message, "drop --resume to start one").at("resume"))

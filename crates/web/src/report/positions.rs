@@ -68,6 +68,8 @@ impl Report<'_> {
         let facts: Vec<(Text, Text)> = facts.map(|(name, value)| (name.into(), value)).collect();
         let mut blocks = vec![Block::List(reasons.collect())];
         blocks.extend((!facts.is_empty()).then_some(Block::Facts(facts)));
+        let edits: Vec<String> = position.edits.iter().map(|edit| edit.meaning()).collect();
+        blocks.extend((!edits.is_empty()).then(|| Block::paragraph(Text::aside(edits.join(" ")))));
         Block::part(format!("{}: {}", name(&position.member), lower(position.recommendation)), blocks)
     }
 }

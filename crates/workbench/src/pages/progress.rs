@@ -61,7 +61,7 @@ pub fn cancel(bench: &Bench, visit: &Visit) -> Answer {
 
 pub fn resume(bench: &Bench, visit: &Visit) -> Answer {
     let record = Record::open(bench, visit)?;
-    if !visit.posted || record.liveness != Liveness::Still || record.run.manifest.is_final() {
+    if !visit.posted || record.liveness != Liveness::Still || !record.run.manifest.can_resume() {
         return Ok(Reply::to(record.url("")));
     }
     let (folder, route) = (&record.run.folder, bench.models.route(Some(visit.get("address"))));
@@ -96,7 +96,13 @@ fn stopped(record: &Record, state: &JobState, resume: Form) -> Answer {
         .map(|page| Link { marked: manifest.is_final(), ..Link::new("Start a new run", page) });
     if manifest.is_final() {
         let page = record.page("", "The committee reached no verdict").blocks([notice]);
-        return page.say("A stronger model may do better.").buttons(afresh).show();
+        let page = match manifest.can_reopen() {
+            true => {
+                page.say("Resuming asks the lost seats again. If they fail again, try a stronger model.").form(resume)
+            }
+            false => page.say("A stronger model may do better."),
+        };
+        return page.buttons(afresh).show();
     }
     let page = record.page("", "The run has stopped").blocks([notice]);
     let models: Vec<String> = specs(record).iter().map(Spec::to_string).collect();

@@ -1,7 +1,7 @@
 //! One call writes the memo from the record. It can change nothing, and is refused if it misstates the result.
 
-use super::directives::{advises_against, opens_with, sentences, unhedged};
 use super::{schema, view};
+use crate::protocol::directives::{advises_against, opens_with, sentences, unhedged};
 use crate::protocol::reading::string;
 use crate::protocol::session::{Answer, Question, Session};
 use crate::protocol::{CHAIR, Context, one_line};
@@ -136,10 +136,6 @@ impl Record<'_> {
             let pattern = r"(?i)(?:NPV on the evidence|on the evidence,? (?:the|its) NPV) (?:is|of) ((?:a loss of |minus |negative )?\S*[0-9]\S*(?: million| billion)?)";
             Regex::new(pattern).expect("the pattern is valid")
         });
-        static ADVISED: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?:^|(?i:recommend\w*|advi[cs]e\w*)(?::| is(?: to)?)? )([A-Z_]{4,})\b")
-                .expect("the pattern is valid")
-        });
         static DECIDED: LazyLock<Regex> = LazyLock::new(|| {
             let pattern =
                 r"(?i)\b(?:proposal|case|request|ask|committee) (?:is|was|has been|has) (?:approved|decided)\b";
@@ -150,15 +146,12 @@ impl Record<'_> {
             text.split(|c: char| !c.is_alphabetic() && c != '_').any(|word| word == action.to_string())
         };
         let opens = opens_with(memo, opening) || sentences(memo).next().is_some_and(|first| names(first, &action));
-        let mut advised = unhedged(memo).filter_map(|sentence| ADVISED.captures(sentence)?[1].parse::<Action>().ok());
-        let names_another = advised.any(|other| other != action);
         let npv = self.audit.npv_on_evidence.or(self.audit.npv_submitted).unwrap_or_default();
         let missing = |amount: Option<f64>| amount.filter(|amount| !states_amount(memo, *amount));
         let faults = [
             (memo.split_whitespace().count() > MOST_WORDS).then(|| format!("it is over {MOST_WORDS} words")),
             (!opens).then(|| format!("it does not start with \"{opening}\"")),
-            (names_another || advises_against(memo, action))
-                .then(|| format!("it advises something other than {action}")),
+            advises_against(memo, action).then(|| format!("it advises something other than {action}")),
             unhedged(memo)
                 .any(|sentence| DECIDED.is_match(sentence))
                 .then(|| "it says that the matter is decided".into()),

@@ -2,7 +2,7 @@
 //!
 //! Each seat is asked three times (assess, challenge, revise), and one more call writes the memo.
 
-mod directives;
+mod long_ledger;
 mod memo;
 mod reading;
 mod schema;
@@ -10,12 +10,13 @@ pub(super) mod view;
 
 use super::revision::{belief_updates, mark_answered, tally};
 use super::session::{Answer, Pending, Question, Session};
-use super::{Context, Protocol, Seat, answered};
+use super::{Context, Protocol, Seat, Setup, answered};
 use crate::store::{Condition, Deliberation};
 use kriterion_core::chair::{chair_audit, is_majority};
 use kriterion_core::corrections::{Audit, Proposals};
 use kriterion_core::drift::Account;
 use kriterion_core::records::{Challenge, ChallengeKind, Position, Reason, distinct};
+use long_ledger::Ledger;
 use reading::{Assessment, CrossExamination, Reader};
 use serde_json::{Value, json};
 
@@ -39,6 +40,7 @@ pub(super) const TEMPLATES: &[(&str, &str)] = super::prompts::templates![
     "charter",
     "proposal_fields",
     "position_fields",
+    "read",
     "assess",
     "docket",
     "challenge",
@@ -48,18 +50,27 @@ pub(super) const TEMPLATES: &[(&str, &str)] = super::prompts::templates![
 ];
 
 pub(super) fn deliberate(protocol: &Protocol, session: &mut Session<'_>) -> Result<Deliberation, Pending> {
-    let (first, latest) = (&protocol.first, protocol.latest());
+    let digest = match long_ledger::read(protocol, session)? {
+        Ledger::Fits => None,
+        Ledger::Digested(digest) => Some(digest),
+        Ledger::Unread => return Ok(Deliberation::default()),
+    };
+    let (first, latest) =
+        digest.as_ref().map_or((&protocol.first, protocol.latest()), |each| (&each.first, &each.latest));
     let seats = protocol.seats.len();
-    let assessed = answered(protocol.seats.iter().map(|seat| (seat, assess(session, first, seat))))?;
+    let assessed =
+        answered(protocol.seats.iter().map(|seat| (seat, session.insist(|session| assess(session, first, seat)))))?;
+    session.end_step();
     let positions_initial = assessed.iter().map(|(_, assessment)| assessment.position.clone()).collect();
     let mut record = Deliberation { positions_initial, ..Deliberation::default() };
     if !is_majority(assessed.len(), seats) {
         return Ok(record);
     }
     let mut audit = Audit::open(&latest.case, seats);
+    audit.readings = digest.iter().flat_map(|digest| digest.readings.clone()).collect();
     audit.propose(&latest.case, &assessed.iter().map(|(_, each)| &each.proposals).collect::<Vec<_>>());
     if protocol.setup.condition.revises() {
-        cross_examine(session, latest, &assessed, &mut audit, &mut record)?;
+        cross_examine(protocol, session, latest, &assessed, &mut audit, &mut record)?;
     }
 
     let positions = record.final_positions();
@@ -81,19 +92,20 @@ fn assess(session: &mut Session<'_>, context: &Context, seat: &Seat) -> Answer<A
 
 /// The challenge round, in which seats may also add proposals, and then the revision.
 fn cross_examine(
+    protocol: &Protocol,
     session: &mut Session<'_>,
     context: &Context,
     assessed: &[(&Seat, Assessment)],
     audit: &mut Audit,
     record: &mut Deliberation,
 ) -> Result<(), Pending> {
-    let setup = session.setup;
+    let (setup, room) = (session.setup, long_ledger::room_for_docket(protocol, session, context));
     let mut points = Vec::new();
     let against = assessed.iter().map(|(seat, each)| (seat.id(), &each.case_against));
     add_points(session, &mut points, ChallengeKind::CaseAgainst, against);
 
     let shown = setup.foreign_challenges.as_deref().unwrap_or(&points);
-    let docket = view::docket(session, context, audit, shown, view::Round::Challenge);
+    let docket = view::docket(session, context, audit, shown, &view::Round::Challenge, room);
     let examined = assessed.iter().map(|(seat, _)| (*seat, challenge(session, context, seat, audit, shown, &docket)));
     let examined = answered(examined)?;
     for (id, objection) in examined.iter().flat_map(|(_, each)| &each.objections) {
@@ -105,14 +117,15 @@ fn cross_examine(
 
     let shown = setup.foreign_challenges.as_deref().unwrap_or(&points);
     let tally = if setup.condition == Condition::CTally { tally(&record.positions_initial) } else { Vec::new() };
-    let docket = view::docket(session, context, audit, shown, view::Round::Revise { tally });
+    let docket = view::docket(session, context, audit, shown, &view::Round::Revise { tally }, room);
     let revised = assessed.iter().map(|(seat, first)| {
         let later = examined.iter().find(|(other, _)| other.id() == seat.id()).map(|(_, each)| &each.proposals);
         let proposed: Vec<&Proposals> = [&first.proposals].into_iter().chain(later).collect();
         let earlier = reading::Earlier { position: &first.position, proposals: &proposed, points: shown };
-        (&first.position, revise(session, context, seat, audit, &earlier, &docket))
+        (&first.position, session.insist(|session| revise(session, context, seat, audit, &earlier, &docket)))
     });
     let revised = answered(revised)?;
+    session.end_step();
     let (positions, updates) = belief_updates(revised, &Vec::from_iter(shown), &audit.ids(), &setup.late_items());
     (record.positions_revised, record.belief_updates, record.challenges) =
         (Some(positions), Some(updates), Some(points));
@@ -145,8 +158,8 @@ fn revise(
     earlier: &reading::Earlier<'_>,
     docket: &str,
 ) -> Answer<(Position, Account)> {
-    let mut new_items = distinct(session.setup.late_items().into_iter().chain(session.setup.revisited_items()));
-    new_items.truncate(schema::MOST_STANCES);
+    let (mut new_items, shown) = (new_items(session.setup), context.item_ids());
+    new_items.retain(|id| shown.contains(id));
     let mut data = fields(context, seat);
     (data["first"], data["new_items"]) = (json!(earlier.position), json!(new_items));
     let (own, shape) =
@@ -155,6 +168,14 @@ fn revise(
     let question =
         Question { own: &own, reply_tokens, ..seat.question(REVISE, "revise", context, "revise", data, shape) };
     session.ask(&question, |reply| Reader::new(context, seat.id(), audit).revision(reply, earlier, &new_items))
+}
+
+/// The items that each seat takes a stance on.
+fn new_items(setup: &Setup) -> Vec<String> {
+    distinct(setup.late_items().into_iter().chain(setup.revisited_items()))
+        .into_iter()
+        .take(schema::MOST_STANCES)
+        .collect()
 }
 
 /// What the lists of fields in the prompts need.

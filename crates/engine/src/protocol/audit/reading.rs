@@ -1,8 +1,8 @@
 //! Reads a seat's reply. Nothing that the seat wrote is dropped, padded or reordered. A proposal that fails its check
 //! costs the seat nothing else, but an invented id or figure in its prose refuses the reply.
 
-use super::directives::contradicts;
 use super::schema::{CERTAINTIES, TIMINGS};
+use crate::protocol::directives::contradicts;
 use crate::protocol::reading::{Read, id, is_blank, items, optional_id, prose, string, word};
 use crate::protocol::{Context, one_line};
 use kriterion_core::chair::check_amount;
@@ -159,6 +159,7 @@ impl<'a> Reader<'a> {
             option,
             confidence_band: word(reply, "confidence_band")?,
             recommendation: action,
+            edits: Vec::new(),
             audit: Some(extra),
         })
     }

@@ -1,8 +1,8 @@
 //! The shapes of the replies. Every list and text is bounded, so that a model held to a grammar gets to the end. Only
 //! ids come from the case.
 
-use super::directives::CONCLUSIONS;
 use crate::protocol::Context;
+use crate::protocol::directives::CONCLUSIONS;
 use crate::protocol::schema::{NONE, list, object, one_of, phrase, sentence, sentences};
 use kriterion_core::corrections::{Audit, NEW_BENEFIT, NEW_COST};
 use kriterion_core::records::{Challenge, Effect};
@@ -18,6 +18,10 @@ const REASON_WORDS: usize = 45;
 const NOTE_WORDS: usize = 30;
 
 type Fields = Vec<(&'static str, Value)>;
+
+pub fn read(context: &Context, most: usize) -> Value {
+    object([("carried", list(object([("item", one_of(context.item_ids())), ("quote", quote())]), 0, most))])
+}
 
 pub fn assess(context: &Context) -> Value {
     let mut fields = proposals(context, [3, 2, 1]);

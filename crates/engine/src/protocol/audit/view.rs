@@ -10,6 +10,7 @@ use kriterion_core::corrections::{Audit, Constraint, Objection, Priced, Proposal
 use kriterion_core::money::Currency;
 use kriterion_core::records::{Challenge, distinct};
 use kriterion_core::vocabulary::spoken;
+use kriterion_models::estimate_text_tokens;
 use serde_json::{Value, json};
 
 /// Past this many, a series is cut short.
@@ -119,7 +120,45 @@ fn option(option: &OptionAppraisal, preferred: &OptionAppraisal, currency: Curre
     })
 }
 
-pub fn docket(session: &Session<'_>, context: &Context, audit: &Audit, points: &[Challenge], round: Round) -> String {
+/// The proposals and the points. To fit in `room` tokens it leaves out, in this order, the refused proposals, the
+/// points, the later objections to each proposal, and then the last proposals, which move the NPV least.
+pub fn docket(
+    session: &Session<'_>,
+    context: &Context,
+    audit: &Audit,
+    points: &[Challenge],
+    round: &Round,
+    room: Option<u64>,
+) -> String {
+    let mut data = whole_docket(session, context, audit, points, round);
+    loop {
+        let text = context.render("docket", data.clone());
+        if room.is_none_or(|room| estimate_text_tokens(&text) <= room) || !shorten(&mut data) {
+            return text;
+        }
+    }
+}
+
+/// False when there is nothing more to leave out.
+fn shorten(docket: &mut Value) -> bool {
+    fn pop(list: &mut Value, keep: usize) -> bool {
+        list.as_array_mut().filter(|list| list.len() > keep).and_then(Vec::pop).is_some()
+    }
+    fn pop_objection(docket: &mut Value, keep: usize) -> bool {
+        let mut from = |list: &str| {
+            docket[list].as_array_mut().into_iter().flatten().any(|each| pop(&mut each["objections"], keep))
+        };
+        from("corrections") || from("constraints")
+    }
+    pop(&mut docket["refused"], 0)
+        || pop(&mut docket["points"], 0)
+        || pop_objection(docket, 1)
+        || pop_objection(docket, 0)
+        || pop(&mut docket["corrections"], 3)
+        || pop(&mut docket["constraints"], 3)
+}
+
+fn whole_docket(session: &Session<'_>, context: &Context, audit: &Audit, points: &[Challenge], round: &Round) -> Value {
     // By lot, because seat order would name the authors.
     let by_lot = |texts: Vec<String>| {
         let mut texts = distinct(texts);
@@ -135,7 +174,7 @@ pub fn docket(session: &Session<'_>, context: &Context, audit: &Audit, points: &
     let constraints = constraints(audit).map(|(each, shown)| with_objections(shown, &each.objections));
     let (refused, tally) = match round {
         Round::Challenge => (&audit.refused[..], Vec::new()),
-        Round::Revise { tally } => (&[][..], tally),
+        Round::Revise { tally } => (&[][..], tally.clone()),
     };
     let refused = refused.iter().map(|each| {
         format!(
@@ -146,14 +185,13 @@ pub fn docket(session: &Session<'_>, context: &Context, audit: &Audit, points: &
         )
     });
     let point = |point: &Challenge| json!({"id": point.id, "kind": spoken(&point.kind.to_string()), "content": point.content, "refs": point.refs});
-    let data = json!({
+    json!({
         "corrections": corrections.collect::<Value>(),
         "constraints": constraints.collect::<Value>(),
         "refused": by_lot(refused.collect()),
         "points": points.iter().map(point).collect::<Value>(),
         "tally": tally,
-    });
-    context.render("docket", data)
+    })
 }
 
 pub fn correction(context: &Context, Reviewed { id, proposal, .. }: &Reviewed<Priced>) -> Value {

@@ -3,7 +3,7 @@
 //! Asked for reasons and citations in one step, small models cite real ids that have nothing to do with their
 //! reasons. So a seat first picks its items, and each is quoted back just before the seat writes about it.
 
-use super::{Context, Seat, reading, schema};
+use super::{Context, Seat, edits, reading, schema};
 use crate::protocol::session::{Answer, Pending, Session};
 use kriterion_core::records::{Position, Reason, distinct};
 use kriterion_core::vocabulary::Category;
@@ -23,7 +23,11 @@ pub fn position(session: &mut Session<'_>, context: &Context, seat: &Seat) -> An
     let shape = schema::object(choices.map(|(field, ids)| (field, schema::one_of(ids))));
     let pick = ask("pick", "pick", json!({"agenda": agenda, "leads": leads}), shape);
     let read = |reply: &Value| choices.iter().map(|(field, _)| reading::id(&reply[field], &items)).collect();
-    let mut picked: Vec<String> = session.ask(&pick, read)?.unwrap_or_default();
+    let mut picked: Vec<String> = match session.ask(&pick, read)? {
+        // A model that cannot even choose an id is not worth the calls that would follow.
+        None if !context.edition.is_early() => return Ok(None),
+        picked => picked.unwrap_or_default(),
+    };
     // A repeated or missing choice gives way to the next item on the agenda.
     let deciding = picked.pop().or(leads.first().cloned()).unwrap_or_else(|| agenda[0].clone());
     let mut examined = distinct([deciding].into_iter().chain(picked).chain(agenda.clone()));
@@ -53,5 +57,6 @@ pub fn position(session: &mut Session<'_>, context: &Context, seat: &Seat) -> An
         examined.iter().filter_map(|id| context.case.item(id)).any(|item| item.category == Category::Unknown);
     let shape = schema::verdict(context, schema::position(context, &examined, met_unknown.into()));
     let question = ask("position", "position", data, shape);
-    session.ask(&question, |reply| context.position(reply, seat.id(), &notes, &[]))
+    let setup = session.setup;
+    session.ask(&question, |reply| Ok(edits::noted(context.position(reply, seat.id(), &notes, &[])?, reply, setup)))
 }

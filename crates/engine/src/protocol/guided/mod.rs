@@ -5,17 +5,20 @@ pub(super) mod anonymous;
 mod assess;
 mod bottom_line;
 mod challenge;
+mod edits;
 mod reading;
 mod revise;
 mod schema;
 mod view;
 
+use super::directives::advises_against;
 use super::revision::{belief_updates, mark_answered, tally};
 use super::session::{Answer, Pending, Question, Session};
 use super::{CHAIR, Context, Edition, Protocol, Seat, answered, prompts};
 use crate::store::{Condition, Deliberation};
 use kriterion_core::chair::{chair, is_majority};
 use kriterion_core::records::{Challenge, Position, Recommendation, distinct};
+pub use schema::conclusion_for;
 use serde_json::json;
 pub(super) use view::economics;
 
@@ -43,7 +46,9 @@ pub(super) const SUPERSEDED: &[(&str, &str)] = prompts::templates!["guided/first
 
 pub(super) fn deliberate(protocol: &Protocol, session: &mut Session<'_>) -> Result<Deliberation, Pending> {
     let (setup, first, seats) = (&protocol.setup, &protocol.first, &protocol.seats);
-    let seated = answered(seats.iter().map(|seat| (seat, assess::position(session, first, seat))))?;
+    let seated =
+        answered(seats.iter().map(|seat| (seat, session.insist(|session| assess::position(session, first, seat)))))?;
+    session.end_step();
     let positions_initial = seated.iter().map(|(_, position)| position.clone()).collect();
     let mut record = Deliberation { positions_initial, ..Deliberation::default() };
     let context = protocol.latest();
@@ -81,7 +86,12 @@ fn revise_all(
         points: &points,
         tally: if setup.condition == Condition::CTally { tally(&record.positions_initial) } else { Vec::new() },
     };
-    let revised = answered(seated.iter().map(|(seat, first)| (first, revise::position(session, &brief, seat, first))))?;
+    let revised = answered(
+        seated
+            .iter()
+            .map(|(seat, first)| (first, session.insist(|session| revise::position(session, &brief, seat, first)))),
+    )?;
+    session.end_step();
     let (positions, updates) = belief_updates(revised, &points, &[], &late_items);
     (record.positions_revised, record.belief_updates) = (Some(positions), Some(updates));
     mark_answered(&mut record.positions_initial, late);
@@ -122,5 +132,11 @@ fn narrative(
         schema,
         reply_tokens: None,
     };
-    session.ask(&question, |reply| context.prose(reply, "narrative", &refs))
+    session.ask(&question, |reply| {
+        let narrative = context.prose(reply, "narrative", &refs)?;
+        if !context.edition.is_early() && advises_against(&narrative, advice.action) {
+            return Err(format!("it advises something other than {}", advice.action));
+        }
+        Ok(narrative)
+    })
 }

@@ -66,7 +66,13 @@ impl Context {
                 status: RequestStatus::Open,
             })
         };
-        let options = self.option_ids();
+        let (options, recommendation) = (self.option_ids(), word(reply, "recommendation"));
+        let conclusion = reply["conclusion"].as_str().filter(|_| !self.edition.is_early());
+        if let Some((conclusion, action)) = conclusion.zip(recommendation.as_ref().ok())
+            && super::schema::contradicts(conclusion, *action)
+        {
+            return Err(format!("the recommendation {action} contradicts its own conclusion"));
+        }
         Ok(Position {
             member: member.into(),
             key_reasons,
@@ -75,7 +81,8 @@ impl Context {
             evidence_requests: items(reply, "evidence_requests")?.iter().map(request).collect::<Read<_>>()?,
             option: if options.is_empty() { None } else { optional_id(&reply["option"], &options)? },
             confidence_band: word(reply, "confidence_band")?,
-            recommendation: word(reply, "recommendation")?,
+            recommendation: recommendation?,
+            edits: Vec::new(),
             audit: None,
         })
     }

@@ -1,7 +1,7 @@
 //! Phase 7: a stance on each new item, then a revised position. The whole state is the context, and what is new is
 //! the question.
 
-use super::{Context, Edition, Seat, anonymous, reading, schema};
+use super::{Context, Edition, Seat, anonymous, edits, reading, schema};
 use crate::protocol::context::value;
 use crate::protocol::session::{Answer, Pending, Question, Session};
 use kriterion_core::case::Injection;
@@ -77,6 +77,7 @@ pub fn position(
         own: &own,
         ..seat.question(PHASE, "revise", context, "revise", data, schema::verdict(context, fields))
     };
+    let setup = session.setup;
     let answer = session.ask(&question, |reply| {
         let mut position = context.position(reply, seat.id(), &standing, &news)?;
         keep_own_reasons(&mut position, brief, &standing, &news);
@@ -86,7 +87,7 @@ pub fn position(
             brief.points.iter().filter(|point| trigger_refs.contains(&point.id)).flat_map(|point| &point.refs);
         let refs: Vec<String> = trigger_refs.iter().chain(behind_points).cloned().chain(position.refs()).collect();
         let stated_reason = context.prose(reply, "stated_reason", &refs)?;
-        Ok((position, trigger_refs, stated_reason))
+        Ok((edits::noted(position, reply, setup), trigger_refs, stated_reason))
     })?;
     Ok(answer
         .map(|(position, trigger_refs, stated_reason)| (position, Account { trigger_refs, stated_reason, stances })))

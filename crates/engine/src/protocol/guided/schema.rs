@@ -1,6 +1,7 @@
 //! The shapes of a guided seat's replies.
 
 use super::{Context, Edition};
+use crate::protocol::directives;
 pub use crate::protocol::schema::{NONE, list, object, one_of, sentence};
 use kriterion_core::vocabulary::{Action, Level};
 use serde_json::{Value, json};
@@ -23,6 +24,26 @@ const CONCLUSIONS: [(&str, &[Action]); 6] = [
 
 fn conclusion(words: &str) -> String {
     format!("The proposal is {words}")
+}
+
+/// Whether an action does not follow from a conclusion. A pilot may follow from any that calls for a test.
+pub fn contradicts(text: &str, action: Action) -> bool {
+    match CONCLUSIONS
+        .iter()
+        .find(|(words, _)| conclusion(words).eq_ignore_ascii_case(text.trim().trim_end_matches('.')))
+    {
+        Some((_, actions)) => {
+            !actions.contains(&action) && (action != Action::Pilot || !actions.contains(&Action::FundExperiment))
+        }
+        None => directives::contradicts(text, action),
+    }
+}
+
+/// A conclusion for the action, in place of one of the listed conclusions that it contradicts.
+pub fn conclusion_for(text: &str, action: Action) -> Option<String> {
+    let is_listed = CONCLUSIONS.iter().any(|(words, _)| conclusion(words) == text);
+    let fitting = CONCLUSIONS.iter().find(|(_, actions)| actions.contains(&action));
+    fitting.filter(|_| is_listed && contradicts(text, action)).map(|(words, _)| conclusion(words))
 }
 
 /// A reply that holds a position's fields. Where `x-cases` is enforced, its action agrees with its conclusion.

@@ -70,11 +70,17 @@ pub fn contradicts(conclusion: &str, action: Action) -> bool {
 /// Whether any sentence of a memo advises the opposite of its action. A memo for a small step may well say to wait
 /// with the rest.
 pub fn advises_against(memo: &str, action: Action) -> bool {
-    directives(memo).into_iter().any(|directive| match directive {
-        Directive::Fund => !action.pays(),
-        Directive::Wait => action == Action::Scale,
-        Directive::TurnDown => !matches!(action, Action::Reject | Action::Stop),
-    })
+    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?:^|(?i:recommend\w*|advi[cs]e\w*)(?::| is(?: to)?)? )([A-Z_]{4,})\b")
+            .expect("the pattern is valid")
+    });
+    let mut named = unhedged(memo).filter_map(|sentence| NAMED.captures(sentence)?[1].parse::<Action>().ok());
+    named.any(|other| other != action)
+        || directives(memo).into_iter().any(|directive| match directive {
+            Directive::Fund => !action.pays(),
+            Directive::Wait => action == Action::Scale,
+            Directive::TurnDown => !matches!(action, Action::Reject | Action::Stop),
+        })
 }
 
 fn directives(text: &str) -> Vec<Directive> {
