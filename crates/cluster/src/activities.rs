@@ -3,7 +3,7 @@
 use crate::schedule::Outcome;
 use crate::store::{RECORD, Shelf, Store};
 use kriterion_core::fingerprint::fingerprint;
-use kriterion_engine::protocol::Edition;
+use kriterion_engine::protocol::Recipe;
 use kriterion_models::Cancel;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -62,8 +62,8 @@ pub const ENLISTED: &str = "already enlisted";
 
 /// Runs made under other rules or prompts could not be compared.
 pub fn build() -> String {
-    let edition = Edition::default();
-    fingerprint(&(edition.rules(), edition.templates()))
+    let latest = [Recipe::Audit, Recipe::Guided].map(Recipe::latest);
+    fingerprint(&latest.map(|edition| (edition.rules(), edition.templates())))
 }
 
 #[activities]

@@ -114,6 +114,7 @@ fn an_abstention_is_shown_as_one() {
     let case = example(EXAMPLE).case;
     let objective = case.charters.iter().find(|charter| charter.seat == "ciso").unwrap().objective.clone();
     let folder = run(runs.path(), "run", setup(case), move |request, reply| {
+        crate::runs::choosing(kriterion_core::vocabulary::Action::Pilot)(request, reply);
         if reply.get("recommendation").is_some() && request.segments.iter().any(|text| text.contains(&objective)) {
             *reply = "nonsense".into();
         }
