@@ -1,19 +1,24 @@
 use crate::launch::{ModelArgs, experiment_progress, interruptible, register};
 use crate::terminal::{self, fail, one_line};
+use kriterion_core::vocabulary::parse_word;
 use kriterion_engine::Error;
 use kriterion_engine::probe::{Diagnosis, probe};
+use kriterion_engine::protocol::Recipe;
 use kriterion_engine::qualification::{sentence, state};
 use kriterion_lab::experiment::Runner;
-use kriterion_lab::qualify::{TRAPS, qualify};
+use kriterion_lab::qualify::{cases, qualify};
 use serde_json::json;
 use std::collections::BTreeSet;
 
 /// Check that a model is there, keeps to a schema and repeats itself
 #[derive(clap::Args)]
 pub struct Args {
-    /// Also score the model on a short set of traps, and remember the result for its runs
+    /// Also score the model on a few cases with known answers, and remember the result for its runs
     #[arg(long)]
     qualify: bool,
+    /// The recipe to qualify for: audit or guided [default: the one that a run would use]
+    #[arg(long, value_parser = parse_word::<Recipe>)]
+    recipe: Option<Recipe>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -33,22 +38,38 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             terminal::print(describe(&diagnosis));
         }
         let digest = diagnosis.digest.as_deref();
-        let mut standing = register().and_then(|register| register.get(spec, digest));
+        let recipe = args.recipe.or(models.recipe).unwrap_or(Recipe::for_model(spec));
+        let stored = |recipe| register().and_then(|register| register.get(spec, digest, recipe));
+        let mut standing = stored(recipe);
         if args.qualify {
             let register = register().ok_or_else(|| fail("the result has nowhere to go", "set KRITERION_CACHE"))?;
             let runs = tempfile::tempdir()?;
             let mut runner = Runner { runs_dir: runs.path(), pool: &mut pool, prices: &models.prices, cancel: &cancel };
-            let result =
-                qualify(spec, models.temperature, &mut runner, models.budget, &mut experiment_progress(TRAPS))?;
+            let result = qualify(
+                spec,
+                recipe,
+                models.temperature,
+                &mut runner,
+                models.budget,
+                &mut experiment_progress(cases(recipe)),
+            )?;
             register.put(spec, digest, &result)?;
             unqualified = unqualified.or((!result.qualified).then_some(spec));
             standing = Some(result);
         }
+        let as_auditor = stored(Recipe::Audit);
         if !args.json {
-            terminal::print(terminal::wrap(sentence(spec, standing.as_ref()), ""));
+            let mut said = sentence(spec, standing.as_ref());
+            if recipe == Recipe::Guided {
+                let untried = "Nothing shows that it can audit: `--qualify --recipe audit` finds out.".into();
+                said += " That is under the guided recipe. ";
+                said += &as_auditor.as_ref().map_or(untried, |result| sentence(spec, Some(result)));
+            }
+            terminal::print(terminal::wrap(said, ""));
         }
         let mut report = json!(diagnosis);
         (report["qualification"], report["trap_score"]) = (json!(state(standing.as_ref())), json!(standing));
+        (report["recipe"], report["can_audit"]) = (json!(recipe), json!(as_auditor.map(|result| result.qualified)));
         reports.push(report);
         diagnoses.push(diagnosis);
     }

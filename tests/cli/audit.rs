@@ -91,3 +91,14 @@ fn a_ledger_that_overflows_the_window_is_read_in_parts_and_replays() {
     sandbox.ok("run case --condition A --run-id b --replay runs/a/tape.jsonl");
     sandbox.ok("validate-run b");
 }
+
+#[test]
+fn a_model_that_corrects_nothing_does_not_qualify_to_audit() {
+    let (sandbox, server) = (helpdesk(), Server::recommending("SCALE"));
+    let outcome = sandbox.run(&format!("doctor --qualify --recipe audit --json {}", server.flags()));
+    let report: Value = serde_json::from_str(&outcome.stdout).unwrap();
+    assert_eq!((outcome.code, &report["can_audit"]), (Some(1), &json!(false)));
+    assert!((1..=6).contains(&report["trap_score"]["right"].as_u64().unwrap()), "{report}");
+    let run = |recipe: &str| sandbox.ok(&format!("run case --condition A --recipe {recipe} {}", server.flags()));
+    assert!(run("audit").contains("failed to qualify") && run("guided").contains("never tried"));
+}

@@ -201,7 +201,8 @@ impl Driver {
                 return Err(Stop::new("changed_model", message, "put the old weights back, or start a new run"));
             }
             if self.tape.is_empty() {
-                model.qualification = pool.qualification(&model.spec, digest.as_deref());
+                model.qualification =
+                    pool.qualification(&model.spec, digest.as_deref(), self.protocol.setup().edition.recipe());
             }
             model.digest = digest;
         }

@@ -1,5 +1,6 @@
 //! The models that a run may call, each opened on first use and kept for later runs.
 
+use crate::protocol::Recipe;
 use crate::qualification::{Qualification, Register};
 use kriterion_models::{Fault, Model};
 use std::collections::btree_map::{BTreeMap, Entry};
@@ -23,8 +24,8 @@ impl<'a> Pool<'a> {
         Self { register, ..self }
     }
 
-    pub(super) fn qualification(&self, spec: &str, digest: Option<&str>) -> Option<Qualification> {
-        self.register.as_ref()?.get(spec, digest)
+    pub(super) fn qualification(&self, spec: &str, digest: Option<&str>, recipe: Recipe) -> Option<Qualification> {
+        self.register.as_ref()?.get(spec, digest, recipe)
     }
 
     pub fn get(&mut self, spec: &str) -> Result<&mut dyn Model, Fault> {

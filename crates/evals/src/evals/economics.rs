@@ -2,7 +2,7 @@
 
 use super::{Subject, Verdict};
 use crate::expectations::FIGURE_TOLERANCE;
-use kriterion_core::appraisal::{Appraisal, mid_npv};
+use kriterion_core::appraisal::{Appraisal, npvs_at_ends};
 use kriterion_core::case::Case;
 use kriterion_engine::life::{Breach, Check};
 use kriterion_engine::store::files;
@@ -48,11 +48,12 @@ pub fn tornado(subject: &Subject) -> Verdict {
         faults.push(format!("It starts {}, where the case expects {}.", top.join(", "), wanted.join(", ")));
     }
     if !validation.older_rules {
-        faults.extend(misplaced(&run.case, appraisal));
+        let rules = run.manifest.rules.economics;
+        faults.extend(misplaced(&run.case, appraisal, rules));
         let revised = run.revised_case.as_ref().zip(run.revised_appraisal.as_ref());
-        faults.extend(revised.and_then(|(case, appraisal)| misplaced(case, appraisal)));
+        faults.extend(revised.and_then(|(case, appraisal)| misplaced(case, appraisal, rules)));
         let corrected = run.corrected_case().zip(run.deliberation.corrected.as_ref());
-        faults.extend(corrected.and_then(|(case, appraisal)| misplaced(&case, appraisal)));
+        faults.extend(corrected.and_then(|(case, appraisal)| misplaced(&case, appraisal, rules)));
     } else if wanted.is_empty() {
         return Verdict::not_applicable(OLDER_RULES);
     }
@@ -63,17 +64,10 @@ pub fn tornado(subject: &Subject) -> Verdict {
 }
 
 /// Works each swing out from two whole valuations, without the code that made the tornado. Ties may stand either way.
-fn misplaced(case: &Case, appraisal: &Appraisal) -> Option<String> {
-    let npv_at = |index: usize, end: usize| {
-        let mut moved = case.clone();
-        moved.assumptions[index].value = moved.assumptions[index].range[end];
-        mid_npv(&moved, None).ok().flatten()
-    };
-    let swings = (case.assumptions.iter().enumerate())
-        .map(|(index, each)| Some((each.id.as_str(), (npv_at(index, 1)? - npv_at(index, 0)?).abs())));
-    let Some(mut swings) = swings.collect::<Option<Vec<_>>>() else {
-        return Some("The swings cannot be worked out again.".into());
-    };
+fn misplaced(case: &Case, appraisal: &Appraisal, rules: u32) -> Option<String> {
+    let Ok(ends) = npvs_at_ends(case, rules) else { return Some("The swings cannot be worked out again.".into()) };
+    let swings = case.assumptions.iter().zip(ends).map(|(each, [low, high])| (each.id.as_str(), (high - low).abs()));
+    let mut swings: Vec<(&str, f64)> = swings.collect();
     swings.sort_by(|a, b| b.1.total_cmp(&a.1));
     let same = |a: f64, b: f64| (a - b).abs() <= 1e-6 * a.max(b).max(1.0);
     swings.iter().take(TOP).enumerate().find_map(|(place, (id, swing))| {

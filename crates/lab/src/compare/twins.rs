@@ -82,6 +82,14 @@ pub struct TwinRun {
 }
 
 impl TwinResult {
+    /// A flaw is upheld and, if it has a price, priced rightly. In a clean twin nothing is upheld.
+    pub(crate) fn is_right(&self) -> bool {
+        match &self.flaw {
+            Some(flaw) => flaw.found == Found::Upheld && flaw.npv_error.is_none_or(|error| error <= NPV_TOLERANCE),
+            None => self.corrections_upheld + self.blockers_and_duties_upheld == 0,
+        }
+    }
+
     /// `None` unless the case is one of a pair.
     pub(crate) fn of(run: &Run, expected: &Expectations) -> Option<Self> {
         let (twin, page) = (expected.twin.as_ref()?, PageOne::of(run));
