@@ -27,7 +27,7 @@ async function startCase(me: Visitor): Promise<void> {
     "Discount rate": "7.5",
   });
   await me.press("Start the case");
-  await me.sees("is not clearly a percentage");
+  await me.sees("could be 7.5% or 750%");
   await me.at("Start a case");
   await me.type({ "Discount rate": "7.5%" });
   await me.press("Start the case");

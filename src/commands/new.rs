@@ -1,6 +1,6 @@
 use crate::{examples, terminal};
 use clap::builder::PossibleValuesParser;
-use kriterion_engine::case_folder::{CaseFolder, blank};
+use kriterion_service::edit;
 use std::path::PathBuf;
 
 /// Start a case, blank or from an example
@@ -14,10 +14,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let name = std::path::absolute(&args.dir)?.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let sources = args.example.as_deref().and_then(examples::find).unwrap_or_else(|| blank(&name));
     let companions = args.example.as_deref().map(examples::companions).unwrap_or_default();
-    let folder = CaseFolder::create_with(&args.dir, &sources, &companions)?;
+    let folder = edit::start(&args.dir, args.example.as_deref().and_then(examples::find), &companions)?;
+    let sources = folder.sources()?;
     let files: Vec<String> = sources.files().into_iter().chain(companions).map(|(name, _)| name).collect();
     let path = folder.path().display();
     terminal::print(format!("Created {path}: {}", files.join(", ")));

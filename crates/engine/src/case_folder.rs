@@ -7,7 +7,6 @@ mod files;
 mod freeze;
 mod history;
 mod misnamed;
-mod swap;
 mod workbook;
 
 pub use change::Change;

@@ -6,6 +6,7 @@ pub mod account;
 pub mod advice;
 pub mod appraisal;
 pub mod corrections;
+pub mod edit;
 mod error;
 pub mod extract;
 pub mod import;

@@ -20,7 +20,11 @@ pub fn lower(word: impl ToString) -> String {
     spoken(&word.to_string().to_lowercase())
 }
 
+/// A first word that has a capital further on, such as `iPad`, is a name and stays as it was typed.
 pub fn capital(text: &str) -> String {
+    if text.chars().take_while(|letter| letter.is_alphanumeric()).any(char::is_uppercase) {
+        return text.into();
+    }
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

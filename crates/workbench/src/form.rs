@@ -3,6 +3,7 @@
 use crate::page::{Link, sentences};
 use crate::visit::Visit;
 use kriterion_engine::{Error, Result};
+use kriterion_service::ErrorKind;
 use kriterion_web::wording::{capital, word};
 use serde::Serialize;
 use strum::VariantArray;
@@ -13,7 +14,7 @@ pub struct Form {
     /// True when sending it changes nothing, so that it is sent as a query, and as it is typed.
     explores: bool,
     groups: Vec<Group>,
-    hidden: Vec<(&'static str, String)>,
+    hidden: Vec<(String, String)>,
     /// Each button's label, and the `intent` that it sends. The first is the one that Enter presses.
     buttons: Vec<(String, &'static str)>,
     /// True when no button should draw the eye.
@@ -22,6 +23,11 @@ pub struct Form {
     /// What is wrong with no one field.
     problems: Vec<String>,
     stale: bool,
+    /// True when nothing is wrong, but a question must be answered first.
+    asks: bool,
+    /// Fields that are shown only once their question has been raised.
+    #[serde(skip)]
+    follow_ups: Vec<Field>,
 }
 
 #[derive(Default, Serialize)]
@@ -106,8 +112,8 @@ impl Form {
         self
     }
 
-    pub fn hide(mut self, name: &'static str, value: impl Into<String>) -> Self {
-        self.hidden.push((name, value.into()));
+    pub fn hide(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.hidden.push((name.into(), value.into()));
         self
     }
 
@@ -194,6 +200,32 @@ impl Form {
         let field = error.field.clone().unwrap_or_default();
         let own = names.into_iter().find(|(theirs, _)| *theirs == field).map_or(field, |(_, own)| own);
         self.refuse(&own, &error.into());
+    }
+
+    /// Shows why the service refused: beside the field that it names, as a question, or as a conflict.
+    pub fn reject(&mut self, error: &kriterion_service::Error) {
+        let name = error.field.as_deref().unwrap_or_default();
+        self.asks = error.kind == ErrorKind::NeedsAnswer && (self.asks || self.is_sound());
+        self.stale |= error.kind == ErrorKind::Conflict;
+        self.raise(|field| field.name == name);
+        self.refuse(name, &error.clone().into());
+    }
+
+    /// Keeps fields for questions that the service may raise. One that has been answered stays on the form.
+    pub fn may_ask(&mut self, mut fields: Vec<Field>, visit: &Visit) {
+        for field in fields.iter_mut().filter(|_| visit.posted) {
+            field.values =
+                Vec::from_iter(Some(visit.get(&field.name).trim().into()).filter(|text: &String| !text.is_empty()));
+        }
+        self.follow_ups = fields;
+        self.raise(|field| !field.values.is_empty());
+    }
+
+    fn raise(&mut self, is_raised: impl Fn(&Field) -> bool) {
+        let fields: Vec<Field> = self.follow_ups.extract_if(.., |field| is_raised(field)).collect();
+        if !fields.is_empty() {
+            self.groups.insert(0, Group { fields, ..Group::default() });
+        }
     }
 
     pub fn is_sound(&self) -> bool {
@@ -288,6 +320,14 @@ impl Field {
 
     pub fn value(self, value: impl Into<String>) -> Self {
         self.values([value.into()])
+    }
+
+    /// Takes a stored value as the service shows it: several ticks are one on each line.
+    pub fn showing(self, text: &str) -> Self {
+        match self.control {
+            Control::Checkbox => self.values(text.lines().map(Into::into)),
+            _ => self.values((!text.is_empty()).then(|| text.into())),
+        }
     }
 
     /// A value that is not among the choices joins them, so that it is neither hidden nor lost.

@@ -4,7 +4,6 @@
 //! and forms. No rule of the domain lives here.
 
 mod editor;
-mod figures;
 mod form;
 mod guard;
 mod jobs;

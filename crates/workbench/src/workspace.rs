@@ -64,14 +64,10 @@ impl Workspace {
         Ok(CaseFolder::open(&site.path)?)
     }
 
-    /// A free place for a new case. `name` must be a plain word.
-    pub fn vacancy(&self, name: &str) -> Result<(Site, PathBuf), Failure> {
+    /// The folder in which new cases are made.
+    pub fn new_cases(&self) -> Result<PathBuf, Failure> {
         let cases = self.root.join("cases");
-        if cases.is_symlink() {
-            return Err(outside(&cases));
-        }
-        let path = cases.join(name);
-        Ok((self.site(path.clone()), path))
+        if cases.is_symlink() { Err(outside(&cases)) } else { Ok(cases) }
     }
 
     /// Moves a case out of sight, and says where to.
@@ -121,7 +117,7 @@ impl Workspace {
         entries.into_iter().try_for_each(|entry| self.confine(&entry?.path(), depth - 1))
     }
 
-    fn site(&self, path: PathBuf) -> Site {
+    pub fn site(&self, path: PathBuf) -> Site {
         let parts = path.strip_prefix(&self.root).into_iter().flatten();
         let name = parts.map(|part| part.to_string_lossy().replace('~', "~~")).collect::<Vec<_>>().join("~");
         Site { name: if name.is_empty() { "~".into() } else { name }, path }

@@ -2,6 +2,7 @@ use crate::terminal;
 use kriterion_core::case::{Evidence, Term};
 use kriterion_core::vocabulary::{Attestation, Category, Level, parse_word};
 use kriterion_engine::case_folder::CaseFolder;
+use kriterion_service::edit;
 use std::path::PathBuf;
 
 /// Add one item of evidence, keeping the file's comments and layout
@@ -79,12 +80,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         measures: args.measures,
         measured_value: args.measured_value.map(Term::Formula),
     };
-    for item in folder.add_evidence(vec![item])? {
-        if args.json {
-            terminal::print_json(&item)?;
-        } else {
-            terminal::print(format!("Added {} to {}", item.id, folder.case_file().display()));
-        }
+    let item = edit::add_evidence(&folder, item)?;
+    if args.json {
+        return terminal::print_json(&item);
     }
+    terminal::print(format!("Added {} to {}", item.id, folder.case_file().display()));
     Ok(())
 }

@@ -63,3 +63,8 @@ fn files_that_a_change_made_or_removed_follow_it() {
     folder.redo(None).unwrap();
     assert_eq!(sandbox.read("case/model.xlsx"), "bytes");
 }
+
+#[test]
+fn the_guide_to_editing_does_what_it_says() {
+    Sandbox::new().follow_guide("docs/editing.md");
+}

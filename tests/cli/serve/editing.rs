@@ -5,6 +5,10 @@ use crate::server::Server;
 
 const MARKUP: &str = "\"'></textarea><img src=x>{{ 7 }}";
 
+fn is_hidden(field: &str) -> bool {
+    ["version", "once", "entry"].contains(&field) || field.starts_with("was.")
+}
+
 #[test]
 fn a_form_that_is_saved_untouched_changes_no_byte() {
     let (sandbox, server) = (Sandbox::with_example("data-centre-exit"), Server::recommending("PILOT"));
@@ -61,7 +65,7 @@ fn an_error_stands_beside_its_field_and_what_was_typed_stays() {
     for (page, field, typed, error) in [
         ("/question", "ask.amount", "$2m", "GBP"),
         ("/question", "title", "", "Fill this in"),
-        ("/discounting", "discount_rate", "8", "like 7.5%"),
+        ("/discounting", "discount_rate", "8", "could be 8% or 800%"),
         ("/assumptions/0", "value", "99%", "outside its range"),
         ("/lines/2", "formula", "suport_cost", "Did you mean “support_cost”?"),
         ("/lines/2", "at", "9", "after the last"),
@@ -93,10 +97,41 @@ fn of_two_edits_at_once_one_is_saved_and_the_other_is_told() {
         }
     }
 
-    let (edit, delete) = (browser.get(&at("/evidence/0")), browser.get(&at("/evidence/0/delete")));
-    sandbox.write("case/case.toml", saved.clone() + "# Added in an editor.\n");
-    assert_eq!([browser.send(&edit, &[("claim", "Mine")]).status, browser.send(&delete, &[]).status], [409, 409]);
-    assert_eq!(sandbox.read("case/case.toml"), saved + "# Added in an editor.\n");
+    // Back to a form, or a second tab, once the list has changed.
+    let [edit, delete, gone] =
+        ["/lines/support", "/lines/support/delete", "/lines/training"].map(|page| browser.get(&at(page)));
+    browser.submit(&at("/lines/training/delete"), &[]).says("Deleted.");
+    browser.send(&edit, &[("label", "Help desk")]).says("Help desk").says("Productivity benefit");
+    assert_eq!(browser.send(&delete, &[]).status, 409);
+    let gone = browser.send(&gone, &[("label", "Mine")]).says("no longer in the case");
+    assert_eq!((gone.status, gone.value("label")), (409, "Mine".into()));
+}
+
+#[test]
+fn a_form_that_is_sent_twice_at_once_is_done_once_and_can_be_undone() {
+    let (sandbox, _server, browser) = example();
+    let (before, form) = (sandbox.read("case/economics.toml"), browser.get(&at("/lines/new")));
+    let send = || browser.send(&form, &[("label", "iPad leases"), ("kind", "cost"), ("formula", "£5k")]);
+    std::thread::scope(|scope| [scope.spawn(send), scope.spawn(send)].map(|sent| sent.join().unwrap()));
+    let page = send().says("Saved.").says("sent twice, and done once");
+    assert_eq!((page.text().matches("iPad leases").count(), page.text().matches("IPad").count()), (1, 0));
+
+    let stale = browser.get(&at("/undo"));
+    browser.submit(&at("/question"), &[("title", "Later")]);
+    browser.send(&stale, &[]).says("Nothing was changed");
+    browser.submit(&at("/undo"), &[]).says("Undid the change to the question");
+    browser.send(&browser.get(&at("/undo")), &[("redo", "")]).says("Undid the addition of the line “iPad leases”");
+    assert_eq!(sandbox.read("case/economics.toml"), before);
+}
+
+#[test]
+fn a_case_saved_in_another_encoding_says_so_and_can_be_removed() {
+    let (sandbox, _server, browser) = example();
+    sandbox.write("case/case.toml", b"[case]\ntitle = \"\xa35m\"\n");
+    let page =
+        browser.get(CASE).says("line 2 is not valid UTF-8").says("Save it again as UTF-8").says("Remove this case");
+    assert_eq!(page.status, 200);
+    browser.submit(&at("/remove"), &[]).says("The case is removed");
 }
 
 #[test]
@@ -104,7 +139,7 @@ fn deleting_removes_citations_but_never_breaks_a_formula() {
     let (sandbox, _server, browser) = example();
     browser.submit(&at("/evidence/3/delete"), &[]).says("Deleted.");
     assert!(!(sandbox.read("case/case.toml") + &sandbox.read("case/economics.toml")).contains("\"ev-004\""));
-    browser.submit(&at("/assumptions/0/delete"), &[]).says("still depends on this");
+    browser.submit(&at("/assumptions/0/delete"), &[]).says("needed by the line “Productivity benefit”");
     sandbox.ok("check case");
     browser.submit(&at("/remove"), &[]).says("Welcome");
     assert_eq!(std::fs::read_dir(sandbox.path(".removed")).unwrap().count(), 1);
@@ -113,16 +148,17 @@ fn deleting_removes_citations_but_never_breaks_a_formula() {
 #[test]
 fn stages_move_and_a_renamed_option_keeps_its_lines() {
     let (sandbox, _server, browser) = example();
-    browser
-        .submit(&at("/stages/new"), &[("label", "Survey"), ("action", "DISCOVERY"), ("amount", "£5k"), ("place", "1")]);
+    browser.submit(
+        &at("/stages/new"),
+        &[("label", "Survey"), ("action", "DISCOVERY"), ("amount", "£5k"), ("place", "after discovery")],
+    );
     assert_eq!(sandbox.json("econ case")["ladder"][1]["id"], "survey");
 
-    let options = browser.submit(&at("/options/new"), &[("name", "Buy it")]).says("Buy it");
-    let last = at(&format!("/options/{}", options.text().matches("Delete").count()));
+    browser.submit(&at("/options/new"), &[("name", "Buy it")]).says("Buy it");
     browser.submit(&at("/lines/2"), &[("options", "Buy_it")]).says("Saved.");
-    browser.submit(&last, &[("name", "Rent it"), ("preferred", "yes")]).says("Saved.");
+    browser.submit(&at("/options/Buy_it"), &[("name", "Rent it"), ("preferred", "yes")]).says("Saved.");
     assert_eq!(sandbox.json("econ case")["id"], "Rent_it");
-    browser.submit(&format!("{last}/delete"), &[]).says("“Support team” belongs to this option");
+    browser.submit(&at("/options/Rent_it/delete"), &[]).says("alone has the line “Support team”");
 }
 
 #[test]
@@ -175,12 +211,8 @@ fn markup_in_any_field_stays_text() {
     // Every field at once, which most forms refuse and show again. Then each text, which is stored.
     let mark_up = |path: &str, texts: &[&str], others: &[(&str, &str)]| {
         let form = browser.get(path);
-        let names: Vec<String> = form
-            .fields()
-            .into_iter()
-            .map(|(name, _)| name)
-            .filter(|name| !["version", "once"].contains(&&**name))
-            .collect();
+        let names: Vec<String> =
+            form.fields().into_iter().map(|(name, _)| name).filter(|name| !is_hidden(name)).collect();
         let changes: Vec<(&str, &str)> =
             texts.iter().map(|name| (*name, MARKUP)).chain(others.iter().copied()).collect();
         if names.len() > texts.len() || !others.is_empty() {

@@ -1,21 +1,11 @@
-//! Reads text, figures and dates as people type them, and refuses what could mean two things.
+//! Reads text and dates as people type them, and refuses what could mean two things.
 
 use crate::{Error, Result};
 use jiff::civil::Date;
-use kriterion_core::money::Currency;
 use regex::Regex;
 use std::sync::LazyLock;
 
 const MAX_TEXT: usize = 10_000;
-
-/// A figure such as `£1.2m`, `45%` or `12 days`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Quantity {
-    /// As written: `45%` is 45.
-    pub value: f64,
-    /// `%`, a currency's symbol, other words in lower case, or nothing.
-    pub unit: String,
-}
 
 /// The day in `2027-04-01`, `1 April 2027`, `Apr 1st, 2027` or `25/04/2027`.
 pub fn date(text: &str) -> Result<Date> {
@@ -64,50 +54,6 @@ pub(super) fn same_name(a: &str, b: &str) -> bool {
     let plain =
         |name: &str| name.to_lowercase().replace(['-', '_'], " ").split_whitespace().collect::<Vec<_>>().join(" ");
     plain(a) == plain(b)
-}
-
-impl Quantity {
-    /// A comma only ever groups thousands, so `1,5` is no number.
-    pub fn read(text: &str) -> Option<Self> {
-        static FIGURE: LazyLock<Regex> = LazyLock::new(|| {
-            let pattern = r"(?x)^
-                (?<sign>[-+−]?) (?<before>[£$€¥₹]|[A-Z]{3})? \s* (?<late_sign>-?)
-                (?<digits> (?:[1-9][0-9]{0,2}(?:[,_\s][0-9]{3})+ | [0-9]+) (?:\.[0-9]+)? | \.[0-9]+ )
-                (?:[eE](?<power>[-+]?[0-9]{1,2}))? \s*
-                (?:(?<scale>(?i:k|thousand|mn?|million|bn|billion))\b)? \s*
-                (?<after>[%£$€¥₹/\p{L}][^0-9]*)? $";
-            Regex::new(pattern).expect("valid")
-        });
-        let found = FIGURE.captures(text.trim())?;
-        let part = |name: &str| found.name(name).map_or("", |part| part.as_str());
-        let scale = match part("scale").to_lowercase().chars().next() {
-            Some('k' | 't') => 3,
-            Some('m') => 6,
-            Some(_) => 9,
-            None => 0,
-        };
-        let size: f64 = part("digits").replace(|c: char| !c.is_ascii_digit() && c != '.', "").parse().ok()?;
-        let size = shift(size, scale + part("power").parse().unwrap_or(0));
-        let negative = matches!(part("sign"), "-" | "−") || !part("late_sign").is_empty();
-        let unit = unit(if part("before").is_empty() { part("after") } else { part("before") });
-        size.is_finite().then_some(Self { value: if negative { -size } else { size }, unit })
-    }
-}
-
-fn unit(words: &str) -> String {
-    match words.trim().to_lowercase().as_str() {
-        "percent" | "per cent" => "%".into(),
-        word if word.starts_with('%') => "%".into(),
-        word => Currency(&word.strip_suffix('s').filter(|stem| stem.len() > 1).unwrap_or(word).to_uppercase())
-            .symbol()
-            .trim()
-            .to_lowercase(),
-    }
-}
-
-/// Moves the decimal point in the text, so that 7% is exactly the 0.07 that a case file gives.
-fn shift(value: f64, places: i32) -> f64 {
-    format!("{value}e{places}").parse().unwrap_or(f64::NAN)
 }
 
 #[cfg(test)]

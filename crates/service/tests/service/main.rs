@@ -1,3 +1,4 @@
 //! The operations, called as the command line and the workbench call them.
 
 mod account;
+mod edit;

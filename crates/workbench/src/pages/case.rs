@@ -1,24 +1,29 @@
 //! A case as a whole: its appraisal, or what stands in the way of one.
 
 use crate::Bench;
-use crate::editor::Editor;
-use crate::editor::key::Key;
-use crate::editor::kinds::{self, List};
+use crate::editor::{Editor, address, kinds};
 use crate::form::Form;
-use crate::page::{Link, link, sentences, with_aside};
+use crate::page::{Link, Page, link, sentences, with_aside};
 use crate::visit::{Answer, Failure, Reply, Visit};
+use crate::workspace::Site;
 use kriterion_core::case::Case;
-use kriterion_core::load::{CASE_FILE, ECONOMICS_FILE, Loaded, load};
+use kriterion_core::load::{Loaded, load};
 use kriterion_core::problem::Problem;
 use kriterion_core::vocabulary::Kind;
 use kriterion_engine::Error;
 use kriterion_engine::life::Account;
+use kriterion_service::edit::Part;
 use kriterion_web::document::{Block, Text, Tone};
 use kriterion_web::wording::{date, name};
 use kriterion_web::{Analysis, account};
 
 pub fn overview(bench: &Bench, visit: &Visit) -> Answer {
-    let editor = Editor::open(bench, visit)?;
+    let site = bench.workspace.find(visit.part("case"))?;
+    bench.workspace.folder(&site)?;
+    let editor = match Editor::at(bench, site.clone()) {
+        Ok(editor) => editor,
+        Err(failure) => return unreadable(&site, &failure),
+    };
     let Ok(Loaded { case, appraisal }) = load(&editor.sources) else { return problems(&editor, "") };
     let (analysis, brief, site) = (Analysis::new(&case, appraisal.as_ref()), &case.brief, &editor.site);
     let facts = Block::facts([
@@ -77,6 +82,17 @@ pub fn problems(editor: &Editor, tab: &str) -> Answer {
         .show()
 }
 
+/// For a case with a file that cannot even be read as text.
+fn unreadable(site: &Site, failure: &Failure) -> Answer {
+    let notice = Block::notice(Tone::Bad, ("case", "unreadable"), sentences(&failure.error));
+    let buttons = [Link::main("Try again", site.url("")), Link::new("Remove this case", site.url("/remove"))];
+    Page::new("This case cannot be read")
+        .within(Link::new(&site.name, site.url("")), Vec::new())
+        .blocks([notice])
+        .buttons(buttons)
+        .show()
+}
+
 pub fn workbook(bench: &Bench, visit: &Visit) -> Answer {
     let editor = Editor::open(bench, visit)?;
     let Loaded { case, appraisal } = editor.folder.check(&editor.sources)?;
@@ -87,14 +103,17 @@ pub fn workbook(bench: &Bench, visit: &Visit) -> Answer {
 }
 
 pub fn remove(bench: &Bench, visit: &Visit) -> Answer {
-    let editor = Editor::open(bench, visit)?;
-    let form = editor.form(Form::new(&visit.path, "Remove the case").back(editor.site.url("")), visit);
-    if visit.posted && form.is_sound() {
-        let place = bench.workspace.remove(&editor.site)?;
+    let site = bench.workspace.find(visit.part("case"))?;
+    if visit.posted {
+        let place = bench.workspace.remove(&site)?;
         return Ok(Reply::done("/", format!("The case is removed. Its files are now in {}.", place.display()), &[]));
     }
+    let page = match Editor::at(bench, site.clone()) {
+        Ok(editor) => editor.page("", format!("Remove “{}”?", editor.title())),
+        Err(_) => Page::new(format!("Remove “{}”?", site.name)),
+    };
     let about = "Its files are set aside, not erased. Its runs and any decisions on them stay on record.";
-    editor.page("", format!("Remove “{}”?", editor.title())).say(about).form(form).show()
+    page.say(about).form(Form::new(&visit.path, "Remove the case").back(site.url(""))).show()
 }
 
 fn has_gain(case: &Case) -> bool {
@@ -122,28 +141,17 @@ fn to_do(editor: &Editor, case: &Case) -> Option<Block> {
 
 /// The form that holds a problem, or else the file's text.
 fn place(editor: &Editor, problem: &Problem) -> (String, String) {
-    let keys: Vec<&str> = problem.keys.iter().map(String::as_str).collect();
-    let has_field = |keys: Vec<Key>, rest: &[&str]| {
-        keys.iter().any(|key| rest.first().is_none_or(|first| key.field.name.split('.').next() == Some(first)))
-    };
     let files = &editor.files;
-    let entry = |list: &str, index: &str, rest: &[&str]| {
-        let list = list.parse().ok().filter(|list: &List| list.file() == problem.file)?;
-        let entry = *list.entries(files).get(index.parse::<usize>().ok()?)?;
-        has_field(list.keys(files, Some(entry)), rest).then(|| (kinds::title(entry), format!("/{list}/{index}")))
-    };
-    let form = match (problem.file.as_str(), &keys[..]) {
-        _ if !editor.takes_forms() => None,
-        (ECONOMICS_FILE, ["workbook", "file"]) => Some(("The linked workbook".into(), "/link".into())),
-        (CASE_FILE, ["case", rest @ ..]) if has_field(kinds::question(files), rest) => {
-            Some(("The question".into(), "/question".into()))
+    if problem.keys == ["workbook", "file"] {
+        return ("The linked workbook".into(), editor.site.url("/link"));
+    }
+    let form = files.locate(problem).filter(|_| !files.is_damaged()).map(|(part, _)| match part {
+        Part::Question => ("The question".into(), "/question".into()),
+        Part::Settings => ("Discount rate and horizon".into(), "/discounting".into()),
+        Part::Entry(list, index) => {
+            (kinds::title(files.entries(list)[index]), address::page(&format!("/{list}"), &files.keys(list)[index]))
         }
-        (ECONOMICS_FILE, rest @ [_, ..]) if has_field(kinds::discounting(files), rest) => {
-            Some(("Discount rate and horizon".into(), "/discounting".into()))
-        }
-        (_, [list, index, rest @ ..]) => entry(list, index, rest),
-        _ => None,
-    };
+    });
     let (place, page) = form.unwrap_or_else(|| (problem.file.clone(), super::text::page(&problem.file)));
     (place, editor.site.url(&page))
 }

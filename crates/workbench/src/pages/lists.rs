@@ -1,23 +1,21 @@
 //! A case's evidence, assumptions, lines or stages. They come from the files, so a case that does not load has them too.
 
 use crate::Bench;
-use crate::editor::document::{get, text, texts};
-use crate::editor::key::{Shape, Units};
-use crate::editor::kinds::{self, List};
-use crate::editor::{Editor, Files};
+use crate::editor::{Editor, address, kinds};
 use crate::page::{Link, link, with_aside};
 use crate::visit::{Answer, Failure, Visit};
 use kriterion_core::appraisal::Appraisal;
+use kriterion_core::editor::{Item, formula_name, text, texts};
 use kriterion_core::load::{Loaded, load};
 use kriterion_core::records::distinct;
+use kriterion_service::edit::{CaseFiles, List, Part};
 use kriterion_web::document::{Block, Text, Tone};
 use kriterion_web::wording::{name, word};
-use toml_edit::Item;
 
 pub fn show(bench: &Bench, visit: &Visit) -> Answer {
     let (editor, list) = (Editor::open(bench, visit)?, named(visit)?);
     let (files, site, tab) = (&editor.files, &editor.site, format!("/{list}"));
-    if !editor.takes_forms() {
+    if files.is_damaged() {
         return super::case::problems(&editor, &tab);
     }
     let (title, about, head): (_, _, &[&str]) = match list {
@@ -31,6 +29,11 @@ pub fn show(bench: &Bench, visit: &Visit) -> Answer {
             "Figures that you are unsure of. Use them in costs and benefits to learn which could change the answer.",
             &["Assumption", ">Best estimate", ">Range", "Evidence", "Owner"],
         ),
+        List::Lines if files.is_linked() => (
+            "Costs and benefits",
+            "The value is worked out by the case's workbook. A line here is added on top of it.",
+            &["Line", "Kind", "Amount", "When"],
+        ),
         List::Lines => (
             "Costs and benefits",
             "The money out and in, from which the value is worked out.",
@@ -42,7 +45,7 @@ pub fn show(bench: &Bench, visit: &Visit) -> Answer {
             &["Stage", "Kind", "Amount", "How long"],
         ),
     };
-    let mut buttons = vec![Link::main(format!("Add {}", list.noun()), site.url(&format!("{tab}/new")))];
+    let mut buttons = vec![Link::main(format!("Add {}", kinds::noun(list)), site.url(&format!("{tab}/new")))];
     match list {
         List::Evidence => buttons.extend([
             Link::new("Import a spreadsheet", site.url("/import/evidence")),
@@ -58,13 +61,12 @@ pub fn show(bench: &Bench, visit: &Visit) -> Answer {
     }
     let loaded = load(&editor.sources).ok();
     let appraisal = loaded.as_ref().and_then(|loaded| loaded.appraisal.as_ref());
-    let rows = list.entries(files).into_iter().enumerate().map(|(index, entry)| {
-        cells(list, entry, files, appraisal)
-            .into_iter()
-            .chain([actions(&site.url(&format!("{tab}/{index}")))])
-            .collect()
+    let rows = files.keys(list).into_iter().zip(files.entries(list)).enumerate().map(|(index, (key, entry))| {
+        let cells = cells(files, list, index, entry, appraisal).into_iter();
+        cells.chain([actions(&site.url(&address::page(&tab, &key)))]).collect()
     });
     let table = match rows.len() {
+        0 if list == List::Lines && files.is_linked() => Block::note("Nothing is added to the workbook's figures."),
         0 => Block::note("Nothing is listed yet."),
         _ => Block::table(title, &[head, &[">Change"]].concat(), rows),
     };
@@ -84,38 +86,43 @@ pub fn actions(entry: &str) -> Text {
     Text::join([link("Edit", entry), link("Delete", format!("{entry}/delete"))], "\u{a0}·\u{a0}")
 }
 
-fn cells(list: List, entry: &Item, files: &Files, appraisal: Option<&Appraisal>) -> Vec<Text> {
-    let units = Units { currency: files.currency(), unit: text(entry, "unit") };
-    let shown =
-        |shape: Shape, path| get(entry, path).and_then(Item::as_value).map(|value| shape.show(value, units).concat());
-    let plain = |path| shown(Shape::Text, path).unwrap_or_default();
+fn cells(files: &CaseFiles, list: List, index: usize, entry: &Item, appraisal: Option<&Appraisal>) -> Vec<Text> {
+    let (currency, id) = (files.currency(), text(entry, "id").unwrap_or_default());
+    let plain = |field| files.shown(Part::Entry(list, index), field);
+    let shown = |field| Some(plain(field)).filter(|text| !text.is_empty());
     let (title, said) = (kinds::title(entry), |path| Text::from(word(plain(path))));
     let options = texts(entry.get("options")).iter().map(|id| name(id)).collect::<Vec<_>>().join(", ");
     match list {
         List::Evidence => {
             let is_simulated = plain("attestation").to_uppercase().starts_with("SIMULATED");
             let origin = if is_simulated { Text::badge("Simulated", Tone::Caution) } else { said("attestation") };
-            let claim = with_aside(title, format!("{} · {}", plain("id"), plain("source")));
+            let claim = with_aside(title, format!("{id} · {}", plain("source")));
             vec![claim, said("category"), said("strength"), origin]
         }
         List::Assumptions => {
-            let [value, low, high] =
-                ["value", "range.0", "range.1"].map(|path| shown(Shape::Quantity, path).unwrap_or_default());
-            let title = with_aside(title, format!("In formulas: {}", kinds::formula_name(entry)));
+            let [value, low, high] = ["value", "range.0", "range.1"].map(plain);
+            let title = with_aside(title, format!("In formulas: {}", formula_name(id)));
             vec![
                 title,
-                value.into(),
+                with_aside(
+                    value,
+                    if kriterion_core::quantity::Unit::of(&plain("unit")).has_words() {
+                        plain("unit")
+                    } else {
+                        String::new()
+                    },
+                ),
                 format!("{low} to {high}").into(),
                 said("evidence_strength"),
                 name(&plain("owner")).into(),
             ]
         }
         List::Lines => {
-            let period = kinds::period(files);
+            let period = files.period();
             let series = entry.get("values").map(|_| format!("Set {period} by {period}"));
-            let formula = shown(if series.is_some() { Shape::Term } else { Shape::Money }, "formula");
+            let formula = shown("formula");
             let amount = series.iter().chain(&formula).cloned().collect::<Vec<_>>().join(", times ");
-            let when = match ["at", "from", "to"].map(|path| shown(Shape::Whole, path)) {
+            let when = match ["at", "from", "to"].map(shown) {
                 [Some(at), ..] if at == "0" => "Today".into(),
                 [Some(at), ..] => format!("In {period} {at}"),
                 [_, None, None] => format!("Every {period}"),
@@ -123,20 +130,18 @@ fn cells(list: List, entry: &Item, files: &Files, appraisal: Option<&Appraisal>)
                 [_, None, Some(to)] => format!("Up to {period} {to}"),
                 [_, Some(from), Some(to)] => format!("From {period} {from} to {to}"),
             };
-            let line = appraisal.into_iter().flat_map(|appraisal| &appraisal.lines).find(|line| line.id == plain("id"));
-            let total = line.map(|line| format!("{} in all", units.currency.full(line.amounts.iter().sum())));
+            let line = appraisal.into_iter().flat_map(|appraisal| &appraisal.lines).find(|line| line.id == id);
+            let total = line.map(|line| format!("{} in all", currency.full(line.amounts.iter().sum())));
             let amount = with_aside(explained(amount), total.unwrap_or_default());
-            let cash = if plain("cash") == "false" { "not cash" } else { "" };
+            let cash = if shown("cash").is_some() { "not cash" } else { "" };
             vec![with_aside(title, options), with_aside(said("kind"), cash), amount, when.into()]
         }
         List::Stages => {
-            let funded = if plain("funded") == "true" { "already funded" } else { "" };
+            let funded = if shown("funded").is_some() { "already funded" } else { "" };
             let rungs =
                 appraisal.into_iter().flat_map(|appraisal| &appraisal.options).flat_map(|option| &option.ladder);
-            let amounts =
-                distinct(rungs.filter(|rung| rung.id == plain("id")).map(|rung| units.currency.full(rung.amount)));
-            let amount =
-                Text::from(amounts.join(" or ")).or(explained(shown(Shape::Money, "amount").unwrap_or_default()));
+            let amounts = distinct(rungs.filter(|rung| rung.id == id).map(|rung| currency.full(rung.amount)));
+            let amount = Text::from(amounts.join(" or ")).or(explained(plain("amount")));
             let amount = with_aside(amount, funded);
             vec![with_aside(title, options), said("action"), amount, plain("duration").into()]
         }

@@ -18,6 +18,7 @@ pub mod portfolio;
 pub mod progress;
 pub mod review;
 pub mod run;
+pub mod settings;
 pub mod text;
 pub mod undo;
 pub mod what_if;

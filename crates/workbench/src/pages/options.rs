@@ -1,16 +1,14 @@
-//! The ways of answering the question. Lines and stages follow an option that is renamed.
+//! The ways of answering the question.
 
-use super::entry::index;
 use crate::Bench;
-use crate::editor::document::{set, texts, words};
-use crate::editor::kinds::{self, List};
-use crate::editor::{Editor, Files};
-use crate::form::{Field, Form};
+use crate::editor::{Editor, address, kinds};
+use crate::form::{Choice, Field, Form};
 use crate::page::{Link, with_aside};
 use crate::visit::{Answer, Failure, Reply, Visit};
-use kriterion_core::load::{ECONOMICS_FILE, load};
-use kriterion_core::vocabulary::DO_NOTHING;
-use kriterion_engine::Error;
+use kriterion_core::editor::{text, texts};
+use kriterion_core::load::load;
+use kriterion_service::ErrorKind;
+use kriterion_service::edit::{self, EntryKey, List, NewOption, is_baseline};
 use kriterion_web::document::{Block, Text};
 use kriterion_web::wording::name;
 
@@ -19,101 +17,109 @@ const TAB: &str = "/options";
 pub fn list(bench: &Bench, visit: &Visit) -> Answer {
     let editor = Editor::open(bench, visit)?;
     let (options, appraisal) = (editor.files.options(), load(&editor.sources).ok().and_then(|loaded| loaded.appraisal));
-    let rows = options.iter().enumerate().filter(|(_, id)| !is_baseline(id)).map(|(index, id)| {
+    let rows = options.iter().filter(|id| !is_baseline(id)).map(|id| {
         let costed = appraisal.as_ref().and_then(|all| Some((all, all.options.iter().find(|each| each.id == *id)?)));
         vec![
-            with_aside(name(id), if proposed(&editor.files).as_ref() == Some(id) { "The one proposed" } else { "" }),
+            with_aside(name(id), if editor.files.proposed().as_ref() == Some(id) { "The one proposed" } else { "" }),
             costed
                 .map_or(Text::absent("not costed"), |(all, option)| Text::figure(all.currency().short(option.npv.mid))),
-            super::lists::actions(&editor.site.url(&format!("{TAB}/{index}"))),
+            super::lists::actions(&url(&editor, id)),
         ]
     });
     let baseline =
         vec![with_aside("Do nothing", "What the others are measured against"), Text::default(), Text::default()];
     let table =
         Block::table("Options", &["Option", ">Net present value", ">Change"], [baseline].into_iter().chain(rows));
-    let about = "The ways in which you could answer the question. To cost one, tick it on its own costs and benefits.";
+    let about = match editor.files.is_linked() {
+        true => "The ways in which you could answer the question. To cost one, link its value in the workbook.",
+        false => "The ways in which you could answer the question. To cost one, tick it on its own costs and benefits.",
+    };
     let add = Link::main("Add an option", editor.site.url("/options/new"));
     editor.page(TAB, "Options").say(about).buttons([add]).blocks([table]).show()
 }
 
 pub fn edit(bench: &Bench, visit: &Visit) -> Answer {
     let editor = Editor::open(bench, visit)?;
-    let (mut options, mut preferred) = (editor.files.options(), proposed(&editor.files));
-    let index = index(&editor, visit, options.len())?;
-    let old = index.and_then(|index| options.get(index).cloned());
-    let label = Field::text("name", "Name").hint("Such as “Buy a service”.").values(old.as_deref().map(name));
-    let tick = (old != preferred).then(|| Field::tick("preferred", "Make this the option that is proposed", false));
-    let form = Form::new(&visit.path, "Save").fields([label].into_iter().chain(tick)).back(editor.site.url(TAB));
-    let mut form = editor.form(form, visit);
-    if let Some(typed) = form.optional("name").filter(|_| visit.posted && !form.is_stale()) {
-        let unchanged = old.clone().filter(|old| name(old) == typed);
-        let id = unchanged.unwrap_or_else(|| typed.split_whitespace().collect::<Vec<_>>().join("_"));
-        if is_baseline(&id)
-            || options.iter().any(|other| other.eq_ignore_ascii_case(&id) && Some(other) != old.as_ref())
-        {
-            form.refuse("name", &Error::new("the case already has this option", "give it another name"));
-        }
-        let mut files = editor.files.clone();
-        match index {
-            Some(index) => rename(&mut files, &std::mem::replace(&mut options[index], id.clone()), &id),
-            None => options.push(id.clone()),
-        }
-        if form.optional("preferred").is_some() || preferred == old {
-            preferred = Some(id);
-        }
-        store(&mut files, options, preferred);
-        if editor.save(&files, &mut form, |problem| (problem.keys == ["preferred"]).then(|| "preferred".into()))? {
-            return Ok(Reply::done(editor.site.url(TAB), "Saved.", &[]));
+    let Some(id) = option(&editor, visit)? else { return add(&editor, visit) };
+    let tick = (editor.files.proposed().as_ref() != Some(&id)).then(proposed_field);
+    let form = Form::new(url(&editor, &id), "Save").fields([name_field().value(name(&id))].into_iter().chain(tick));
+    let mut form =
+        form.hide("entry", address::name(&EntryKey::Id(id.clone()))).back(editor.site.url(TAB)).filled(visit);
+    if visit.posted && form.is_sound() {
+        let renamed = form.optional("name").filter(|typed| *typed != name(&id));
+        match edit::update_option(&editor.folder, &id, renamed.as_deref(), form.optional("preferred").is_some()) {
+            Ok(saved) => return Ok(editor.done(TAB, "Saved.", &saved)),
+            Err(refusal) => refusal.0.iter().for_each(|error| form.reject(error)),
         }
     }
-    editor.page(TAB, if index.is_some() { "Edit an option" } else { "Add an option" }).form(form).show()
+    editor.page(TAB, "Edit an option").form(form).show()
+}
+
+fn add(editor: &Editor, visit: &Visit) -> Answer {
+    let files = &editor.files;
+    let outlay = Field::text("outlay", "Its own cost today").hint("Add its other costs and benefits afterwards.");
+    let lines = files
+        .entries(List::Lines)
+        .into_iter()
+        .filter(|line| !texts(line.get("options")).iter().any(|id| is_baseline(id)));
+    let lines = lines.filter_map(|line| Some(Choice::new(text(line, "id")?, kinds::title(line))));
+    let shares = Field::ticks("shares", "It also has these costs and benefits", lines.collect())
+        .hint("It is charged only those that you tick.");
+    let costs =
+        [outlay.optional(), shares].into_iter().filter(|field| !files.is_linked() && !field.has_nothing_to_tick());
+    let fields = [name_field()].into_iter().chain(costs).chain([proposed_field()]);
+    let mut form = Form::new(&visit.path, "Save").fields(fields).back(editor.site.url(TAB)).filled(visit);
+    if visit.posted && form.is_sound() {
+        let option = NewOption {
+            name: form.text("name"),
+            outlay: form.optional("outlay"),
+            shares: form.values("shares").into(),
+            preferred: form.optional("preferred").is_some(),
+        };
+        match edit::add_option(&editor.folder, &option) {
+            Ok(saved) => return Ok(editor.done(TAB, "Saved.", &saved)),
+            Err(refusal) => refusal.0.iter().for_each(|error| form.reject(error)),
+        }
+    }
+    editor.page(TAB, "Add an option").form(form).show()
 }
 
 pub fn delete(bench: &Bench, visit: &Visit) -> Answer {
     let editor = Editor::open(bench, visit)?;
-    let (mut options, mut files) = (editor.files.options(), editor.files.clone());
-    let index = index(&editor, visit, options.len())?.filter(|index| *index < options.len());
-    let id = options.remove(index.ok_or_else(|| Failure::missing("option"))?);
-    let mut form = editor.form(Form::new(&visit.path, "Delete").back(editor.site.url(TAB)), visit);
+    let id = option(&editor, visit)?.ok_or_else(|| Failure::missing("option"))?;
+    let form = Form::new(format!("{}/delete", url(&editor, &id)), "Delete").back(editor.site.url(TAB));
+    let mut form = form.hide("entry", address::name(&EntryKey::Id(id.clone())));
     if visit.posted {
-        let entries = [List::Lines, List::Stages].map(|list| list.entries(&editor.files)).concat();
-        for entry in entries.into_iter().filter(|entry| texts(entry.get("options")).contains(&id)) {
-            let message = format!("`{}` belongs to this option", kinds::title(entry));
-            form.refuse("", &Error::new(message, "delete it or move it to another option first"));
-        }
-        let first = options.iter().find(|other| !is_baseline(other)).cloned();
-        store(&mut files, options, proposed(&editor.files).filter(|preferred| *preferred != id).or(first));
-        if editor.save(&files, &mut form, |_| None)? {
-            return Ok(Reply::done(editor.site.url(TAB), "Deleted.", &[]));
+        match edit::delete_option(&editor.folder, &id) {
+            Ok(saved) => return Ok(editor.done(TAB, "Deleted.", &saved)),
+            Err(refusal) if refusal.0[0].kind == ErrorKind::NotFound => {
+                return Ok(Reply::done(editor.site.url(TAB), "It was already deleted or renamed.", &[]));
+            }
+            Err(refusal) => refusal.0.iter().for_each(|error| form.reject(error)),
         }
     }
     editor.page(TAB, "Delete this option?").blocks([Block::Quote(name(&id).into())]).form(form).show()
 }
 
-fn is_baseline(id: &str) -> bool {
-    id.replace([' ', '-'], "_").eq_ignore_ascii_case(DO_NOTHING)
+/// The id of the option that a request is about, or `None` for a new one. If a form's has gone, the service says so.
+fn option(editor: &Editor, visit: &Visit) -> Result<Option<String>, Failure> {
+    let options = editor.files.options();
+    let id = match super::entry::key(visit) {
+        None => return Ok(None),
+        Some(EntryKey::Id(id)) => Some(id).filter(|id| visit.posted || options.contains(id)),
+        Some(EntryKey::Position(index)) => options.get(index).cloned(),
+    };
+    id.map(Some).ok_or_else(|| Failure::missing("option"))
 }
 
-/// The option that the file names, or else the only one.
-fn proposed(files: &Files) -> Option<String> {
-    let mut others = files.options().into_iter().filter(|id| !is_baseline(id));
-    files.setting("preferred").map(Into::into).or(others.next().filter(|_| others.next().is_none()))
+fn url(editor: &Editor, id: &str) -> String {
+    editor.site.url(&address::page(TAB, &EntryKey::Id(id.into())))
 }
 
-fn store(files: &mut Files, options: Vec<String>, preferred: Option<String>) {
-    set(files.case.as_item_mut(), "case.alternatives", words(options));
-    if files.setting("preferred") != preferred.as_deref() {
-        set(files.root_mut(ECONOMICS_FILE).as_item_mut(), "preferred", preferred.map(Into::into));
-    }
+fn name_field() -> Field {
+    Field::text("name", "Name").hint("Such as “Buy a service”.")
 }
 
-fn rename(files: &mut Files, old: &str, new: &str) {
-    for list in [List::Lines, List::Stages] {
-        let named: Vec<Vec<String>> = list.entries(files).iter().map(|entry| texts(entry.get("options"))).collect();
-        for (index, ids) in named.into_iter().enumerate().filter(|(_, ids)| ids.iter().any(|id| id == old)) {
-            let ids = ids.into_iter().map(|id| if id == old { new.into() } else { id });
-            set(files.economics.as_item_mut(), &format!("{list}.{index}.options"), words(ids));
-        }
-    }
+fn proposed_field() -> Field {
+    Field::tick("preferred", "Make this the option that is proposed", false)
 }

@@ -1,117 +1,163 @@
 //! Other values for the assumptions, put through the same engine. Nothing is saved unless a person asks.
+//!
+//! The address holds `set.ID` and `was.ID` for each assumption that was moved. Any other follows the case.
 
+use crate::Bench;
 use crate::editor::Editor;
-use crate::editor::document::{number, set};
-use crate::form::{Control, Field, Form};
-use crate::page::{link, sentence, sentences};
-use crate::visit::{Answer, Failure, Reply, Visit};
-use crate::{Bench, figures};
-use kriterion_core::appraisal::{WhatIf, appraise};
+use crate::form::{Choice, Control, Field, Form};
+use crate::page::{self, link, sentences};
+use crate::visit::{Answer, Visit};
+use kriterion_core::appraisal::Appraisal;
 use kriterion_core::case::{Assumption, Case};
-use kriterion_core::load::{Loaded, load};
+use kriterion_core::load::load;
+use kriterion_core::quantity::{Affixes, shift, shown};
+use kriterion_service::appraisal::{Appraised, appraise};
+use kriterion_service::edit::{self, FieldChange};
+use kriterion_service::{Error, ErrorKind};
 use kriterion_web::Analysis;
-use kriterion_web::document::{Block, Text, Tone};
-use kriterion_web::wording::capital;
+use kriterion_web::document::{Block, Text, Tile, Tone};
+use kriterion_web::wording::{capital, name};
 
 const TAB: &str = "/what-if";
+const OVERWRITE: &str = "overwrite";
 
 pub fn explore(bench: &Bench, visit: &Visit) -> Answer {
     let editor = Editor::open(bench, visit)?;
-    let Ok(Loaded { case, appraisal }) = load(&editor.sources) else { return super::case::problems(&editor, TAB) };
-    let page = editor.page(TAB, "What if");
-    let Some(written) = appraisal.filter(|_| !case.assumptions.is_empty()) else {
-        let steps = [
-            link("add an assumption", editor.site.url("/assumptions")),
-            link("use it in a cost or benefit", editor.site.url("/lines")),
-        ];
-        return page
-            .say(Text::join(
-                ["There is nothing to move yet. First ".into(), Text::join(steps, ", and "), ".".into()],
-                "",
-            ))
-            .show();
+    let Ok(loaded) = load(&editor.sources) else { return super::case::problems(&editor, TAB) };
+    let (case, page) = (&loaded.case, editor.page(TAB, "What if"));
+    let Some(written) = loaded.appraisal.as_ref().filter(|_| !case.assumptions.is_empty()) else {
+        return page.say(nothing_to_move(&editor)).show();
     };
-    let (mut fields, mut settings, mut mistakes) = (Vec::new(), Vec::new(), Vec::new());
-    for assumption in &case.assumptions {
-        let typed = Some(visit.get(&field_name(assumption)).trim()).filter(|text| !text.is_empty());
-        let read = typed.map(|text| figures::quantity(text, assumption.unit.as_deref(), case.currency()));
-        let value = read.transpose().unwrap_or_else(|error| {
-            mistakes.push(format!("{}: {}", capital(&assumption.title()), sentences(&error)));
-            None
-        });
-        fields.push(slider(&case, assumption, typed, value.unwrap_or(assumption.value)));
-        settings.extend(value.filter(|value| *value != assumption.value).map(|value| (assumption.id.clone(), value)));
+    let moved: Vec<FieldChange> = case.assumptions.iter().filter_map(|each| moved(case, each, visit)).collect();
+    let mut form = form(case, &moved, visit);
+    if visit.posted && !visit.get("intent").is_empty() {
+        let seen = |change: &FieldChange| match visit.get("intent") {
+            OVERWRITE => FieldChange { from: visit.get(&format!("now.{}", change.field)).into(), ..change.clone() },
+            _ => change.clone(),
+        };
+        let changes: Vec<FieldChange> = moved.iter().map(seen).collect();
+        match edit::save_what_if(&editor.folder, &changes, !visit.get("widen").is_empty()) {
+            Ok(saved) => return Ok(editor.done("/assumptions", "Saved to the case.", &saved)),
+            Err(refusal) => form = refused(form, case, refusal.0),
+        }
     }
-    let form =
-        Form::new(&visit.path, "Recalculate").exploring().quiet().fields(fields).button("Save to the case", "save");
-    let mut form = editor.form(form, visit);
-    let changed = case.what_if(&settings).map_err(|message| mistakes.push(sentence(&message))).ok();
-    let appraised = changed.filter(|_| mistakes.is_empty()).map(|changed| (appraise(&changed), changed));
-    let results = match appraised {
-        Some((Ok(Some(mut appraisal)), changed)) => {
-            if visit.posted && visit.get("intent") == "save" && save(&editor, &case, &changed, &mut form)? {
-                let news = if settings.is_empty() { "Nothing had changed." } else { "Saved to the case." };
-                return Ok(Reply::done(editor.site.url("/assumptions"), news, &[]));
-            }
-            appraisal.what_if = settings.iter().map(|(id, value)| WhatIf { id: id.clone(), value: *value }).collect();
-            let analysis = Analysis::new(&changed, Some(&appraisal));
-            let before =
-                format!("As written, the net present value is {}.", case.currency().short(written.preferred.npv.mid));
-            let note = match settings.is_empty() {
-                true => vec![Block::notice(Tone::Neutral, ("as-written", true), "This is the case as written.")],
-                false => {
-                    vec![Block::note(Text::join([before.into(), link("Go back to those values", &visit.path)], " "))]
-                }
-            };
-            let mut top = [note, analysis.headline()];
-            top.rotate_left(usize::from(!settings.is_empty()));
-            let map = Block::fold("The evidence that the findings cite", analysis.evidence_map());
-            [top.concat(), analysis.tornado(), analysis.npv_range(), analysis.findings(), vec![map]].concat()
-        }
-        failed => {
-            let problems =
-                failed.and_then(|(appraisal, _)| appraisal.err()).into_iter().flat_map(|problems| problems.0);
-            mistakes.extend(problems.map(|problem| sentence(&problem.message)));
-            mistakes.into_iter().map(|text| Block::notice(Tone::Bad, ("what-if", "refused"), text)).collect()
-        }
+    let inputs: Vec<(&str, &str)> = moved.iter().map(|change| (&*change.field, &*change.to)).collect();
+    // With nothing moved, the case has just been appraised.
+    let as_written = || Appraised { case: case.clone(), appraisal: Some(written.clone()), warnings: Vec::new() };
+    let results = match if inputs.is_empty() { Ok(as_written()) } else { appraise(&editor.folder, &inputs) } {
+        Ok(explored) => results(&explored, written, &visit.path),
+        Err(error) => mistakes(error),
     };
     let about = "Move an assumption, or type a value. The case does not change unless you save.";
     page.split().say(about).form(form).live(results).show()
 }
 
-/// An id alone could be the name of one of the form's own fields.
-fn field_name(assumption: &Assumption) -> String {
-    format!("set.{}", assumption.id)
-}
-
-fn slider(case: &Case, assumption: &Assumption, typed: Option<&str>, value: f64) -> Field {
-    let (unit, currency) = (assumption.unit.as_deref(), case.currency());
-    let (prefix, places, suffix) = figures::dress(unit, currency);
-    let [low, high, at] = [assumption.range[0], assumption.range[1], value].map(|value| figures::shift(value, places));
-    // A round step that gives a hundred positions or more.
-    let step = figures::shift(1.0, if high > low { (high - low).log10().floor() as i32 - 2 } else { 0 });
-    let stated = figures::shown(assumption.value, unit, currency);
-    let [from, to] = assumption.range.map(|end| figures::shown(end, unit, currency));
-    Field::new(
-        Control::Slider { low, high, step, at, prefix, suffix },
-        field_name(assumption),
-        capital(&assumption.title()),
-    )
-    .hint(format!("{stated} in the case; {from} to {to}"))
-    .value(typed.unwrap_or(&stated))
-}
-
-fn save(editor: &Editor, before: &Case, after: &Case, form: &mut Form) -> Result<bool, Failure> {
-    let mut files = editor.files.clone();
-    for (index, (old, new)) in before.assumptions.iter().zip(&after.assumptions).enumerate() {
-        let values = [
-            ("value", old.value, new.value),
-            ("range.0", old.range[0], new.range[0]),
-            ("range.1", old.range[1], new.range[1]),
-        ];
-        for (key, _, value) in values.into_iter().filter(|(_, old, new)| old != new) {
-            set(files.case.as_item_mut(), &format!("assumptions.{index}.{key}"), Some(number(value)));
-        }
+fn nothing_to_move(editor: &Editor) -> Text {
+    if editor.files.is_linked() {
+        return "There is nothing to move yet. Link some of the workbook's inputs first.".into();
     }
-    editor.save(&files, form, |_| None)
+    let steps = [
+        link("add an assumption", editor.site.url("/assumptions")),
+        link("use it in a cost or benefit", editor.site.url("/lines")),
+    ];
+    Text::join(["There is nothing to move yet. First ".into(), Text::join(steps, ", and "), ".".into()], "")
+}
+
+/// `None` unless the request gives this assumption a value other than the one that it was shown with.
+fn moved(case: &Case, assumption: &Assumption, visit: &Visit) -> Option<FieldChange> {
+    let given = |prefix| Some(visit.get(&format!("{prefix}.{}", assumption.id)).trim()).filter(|text| !text.is_empty());
+    let (to, from) = (given("set")?, given("was").map_or_else(|| stated(case, assumption), Into::into));
+    let read = |text: &str| assumption.read_value(text, case.currency()).ok();
+    let is_unmoved = to == from || (read(to).is_some() && [read(&from), Some(assumption.value)].contains(&read(to)));
+    (!is_unmoved).then(|| FieldChange { field: assumption.id.clone(), from, to: to.into() })
+}
+
+fn form(case: &Case, moved: &[FieldChange], visit: &Visit) -> Form {
+    let mut form = Form::new(&visit.path, "Recalculate").exploring().quiet().button("Save to the case", "save");
+    let mut sliders = Vec::new();
+    for assumption in &case.assumptions {
+        let (now, change) = (stated(case, assumption), moved.iter().find(|change| change.field == assumption.id));
+        form = form.hide(format!("was.{}", assumption.id), change.map_or(&now, |change| &change.from));
+        sliders.push(slider(case, assumption, change.map_or(&now, |change| &change.to)));
+    }
+    form = form.fields(sliders);
+    form.may_ask(vec![Field::ticks("widen", "The range", vec![Choice::new("yes", "Widen the range")])], visit);
+    form
+}
+
+fn refused(mut form: Form, case: &Case, errors: Vec<Error>) -> Form {
+    if errors.iter().any(|error| error.kind == ErrorKind::Conflict) {
+        let now = |form: Form, each: &Assumption| form.hide(format!("now.{}", each.id), stated(case, each));
+        form = case.assumptions.iter().fold(form.button("Save mine over it", OVERWRITE), now);
+    }
+    for error in errors {
+        let slider =
+            error.field.as_ref().filter(|_| error.kind != ErrorKind::NeedsAnswer).map(|id| format!("set.{id}"));
+        form.reject(&Error { field: slider.or(error.field.clone()), ..error });
+    }
+    form
+}
+
+fn results(explored: &Appraised, written: &Appraisal, path: &str) -> Vec<Block> {
+    let Some(appraisal) = &explored.appraisal else { return Vec::new() };
+    let analysis = Analysis::new(&explored.case, Some(appraisal));
+    let mut top = analysis.headline();
+    if let Some(Block::Tiles(tiles)) = top.iter_mut().find(|block| matches!(block, Block::Tiles(_))) {
+        // What is asked for does not move, and its place goes to what does.
+        tiles[0] = winner(appraisal, written);
+    }
+    if appraisal.what_if.is_empty() {
+        top.insert(0, Block::notice(Tone::Neutral, ("as-written", true), "This is the case as written."));
+    } else {
+        let before =
+            format!("As written, the net present value is {}.", written.currency().short(written.preferred.npv.mid));
+        top.push(Block::note(Text::join([before.into(), link("Go back to those values", path)], " ")));
+    }
+    top.extend(page::warnings(&explored.warnings));
+    let map = Block::fold("The evidence that the findings cite", analysis.evidence_map());
+    [top, analysis.tornado(), analysis.npv_range(), analysis.findings(), vec![map]].concat()
+}
+
+fn winner(appraisal: &Appraisal, written: &Appraisal) -> Tile {
+    let (best, proposed) = (&appraisal.winner, &appraisal.preferred.id);
+    let worth = appraisal.options.iter().find(|option| option.id == *best && best != proposed);
+    let notes = [
+        worth.map(|option| format!("Worth {}.", appraisal.currency().short(option.npv.mid))),
+        (*best != written.winner).then(|| format!("As written, the best is “{}”.", name(&written.winner))),
+        Some(match best == proposed {
+            true => "It is the one proposed.".into(),
+            false => format!("The other tiles are for “{}”, the one proposed.", name(proposed)),
+        }),
+    ];
+    Tile {
+        label: "Best option",
+        value: name(best).into(),
+        note: notes.into_iter().flatten().collect::<Vec<_>>().join(" ").into(),
+    }
+}
+
+fn mistakes(error: Error) -> Vec<Block> {
+    let texts = match &error.kind {
+        ErrorKind::Case(problems) => problems.0.iter().map(|problem| page::sentence(&problem.message)).collect(),
+        _ => vec![sentences(&error.into())],
+    };
+    texts.into_iter().map(|text| Block::notice(Tone::Bad, ("what-if", "refused"), text)).collect()
+}
+
+fn stated(case: &Case, assumption: &Assumption) -> String {
+    shown(assumption.value, assumption.unit.as_deref(), case.currency())
+}
+
+fn slider(case: &Case, assumption: &Assumption, text: &str) -> Field {
+    let (unit, currency) = (assumption.unit.as_deref(), case.currency());
+    let Affixes { prefix, places, suffix } = Affixes::of(unit, currency);
+    let value = assumption.read_value(text, currency).unwrap_or(assumption.value);
+    let [low, high, at] = [assumption.range[0], assumption.range[1], value].map(|value| shift(value, places));
+    // A round step that gives a hundred positions or more.
+    let step = shift(1.0, if high > low { (high - low).log10().floor() as i32 - 2 } else { 0 });
+    let [from, to] = assumption.range.map(|end| shown(end, unit, currency));
+    let control = Control::Slider { low, high, step, at, prefix, suffix };
+    Field::new(control, format!("set.{}", assumption.id), capital(&assumption.title()))
+        .hint(format!("{} in the case; {from} to {to}", stated(case, assumption)))
+        .value(text)
 }

@@ -1,0 +1,58 @@
+//! The forms for a case's question, and for its discount rate, horizon and currency.
+
+use crate::Bench;
+use crate::editor::{Editor, PartForm, kinds};
+use crate::form::{Choice, Field, Form};
+use crate::visit::{Answer, Visit};
+use kriterion_service::edit::{self, Answers, LaterAmounts, Part, PeriodChange};
+
+pub fn question(bench: &Bench, visit: &Visit) -> Answer {
+    let editor = Editor::open(bench, visit)?;
+    let form = Form::new(&visit.path, "Save").back(editor.site.url(""));
+    let mut form = PartForm::new(form, kinds::question(), &editor.files, Part::Question, visit);
+    match form.submit(visit, |changes| edit::question(&editor.folder, changes)) {
+        Some(saved) => Ok(editor.done("", "Saved.", &saved)),
+        None => editor.page("", "The question").form(form.form).show(),
+    }
+}
+
+pub fn discounting(bench: &Bench, visit: &Visit) -> Answer {
+    let editor = Editor::open(bench, visit)?;
+    let files = editor.files.clone().with_economics();
+    let form = Form::new(&visit.path, "Save").back(editor.site.url("/lines"));
+    let mut form = PartForm::new(form, kinds::discounting(&files), &files, Part::Settings, visit);
+    form.form.may_ask(follow_ups(), visit);
+    let answers = Answers {
+        exchange_rate: form.form.optional("exchange_rate"),
+        period_change: visit.get("period_change").parse().ok(),
+        later_amounts: visit.get("later_amounts").parse().ok(),
+        drop_amounts: !visit.get("drop_amounts").is_empty(),
+    };
+    if let Some(saved) = form.submit(visit, |changes| edit::settings(&editor.folder, changes, &answers)) {
+        return Ok(editor.done("/lines", "Saved.", &saved));
+    }
+    let mut page = editor.page("/lines", "Discount rate and horizon");
+    if files.is_linked() {
+        page = page
+            .say("The workbook does its own discounting. A rate and horizon here serve the lines added on top of it.");
+    }
+    page.form(form.form).show()
+}
+
+/// The questions that the service may raise.
+fn follow_ups() -> Vec<Field> {
+    let period = vec![
+        Choice::new(PeriodChange::Convert.to_string(), "Convert them").hint("Each year keeps its total"),
+        Choice::new(PeriodChange::Keep.to_string(), "Keep the figures").hint("They were for the new period all along"),
+    ];
+    let later = vec![
+        Choice::new(LaterAmounts::RepeatLast.to_string(), "The same as the last one"),
+        Choice::new(LaterAmounts::Zero.to_string(), "Nothing"),
+    ];
+    vec![
+        Field::text("exchange_rate", "Exchange rate"),
+        Field::radios("period_change", "The amounts", period),
+        Field::radios("later_amounts", "The added periods", later),
+        Field::ticks("drop_amounts", "The later amounts", vec![Choice::new("yes", "Leave them out")]),
+    ]
+}
