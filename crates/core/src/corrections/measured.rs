@@ -89,7 +89,9 @@ fn check_scale(value: f64, assumption: &Assumption, is_in_per_cent: bool) -> Res
     let is_fraction = assumption.range.iter().all(|end| end.abs() <= 1.0);
     match assumption.unit.as_deref() {
         Some("%") if value != 0.0 && value.abs() <= 1.0 && !is_in_per_cent => Err(Unmeasured::NotInPerCent(value)),
-        Some("share") if value.abs() > 1.0 && is_fraction => Err(Unmeasured::NotAShare(value)),
+        unit if crate::quantity::is_share(unit) && value.abs() > 1.0 && is_fraction => {
+            Err(Unmeasured::NotAShare(value))
+        }
         None if value.abs() > 1.0 && is_fraction && is_in_per_cent => Err(Unmeasured::NotAShare(value)),
         _ => Ok(()),
     }

@@ -236,7 +236,7 @@ impl Inputs {
 
 pub fn look_of(assumption: &Assumption, currency: &str) -> Look {
     match assumption.unit.as_deref() {
-        Some("share" | "fraction") => Look::Percent,
+        unit if kriterion_core::quantity::is_share(unit) => Look::Percent,
         Some(unit) if unit == currency && assumption.value.abs() < 100.0 => Look::Price,
         Some(unit) if unit == currency => Look::Money,
         _ => Look::Plain,
