@@ -2,7 +2,8 @@
 //
 //   node out/workbook.js KRITERION [--screenshots DIR]
 //
-// It uses the fictional example's workbook and, if KRITERION_SHARED is set, a public one too.
+// It uses the fictional example's workbook and, if KRITERION_SHARED is set, a public one too. No model is needed,
+// and --model is taken only so that every journey can be given the same arguments.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -78,7 +79,7 @@ async function linkWorkbook(me: Visitor, trial: Trial): Promise<void> {
   await me.sees(trial.npv);
 }
 
-const { values, positionals } = parseArgs({ options: { screenshots: { type: "string" } }, allowPositionals: true });
+const { values, positionals } = parseArgs({ options: { model: { type: "string" }, screenshots: { type: "string" } }, allowPositionals: true });
 const [kriterion] = positionals;
 assert.ok(kriterion, "give the path of the kriterion binary");
 

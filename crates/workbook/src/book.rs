@@ -148,6 +148,10 @@ impl Book {
         self.format(at).replace("\\%", "").split('"').step_by(2).any(|unquoted| unquoted.contains('%'))
     }
 
+    pub fn is_date(&self, at: Address) -> bool {
+        self.format(at).split('"').step_by(2).any(|unquoted| unquoted.to_lowercase().contains("yy"))
+    }
+
     pub fn is_hidden(&self, at: Address) -> bool {
         let sheet = self.sheet(at);
         let in_hidden_column = sheet.hidden_columns.iter().any(|&(first, last)| (first..=last).contains(&at.column));

@@ -50,7 +50,14 @@ fn period_cell(book: &Book, at: Address, direction: Direction) -> Option<Address
         let in_a_line = [-1, 1].into_iter().any(|by| names_a_period(cell.step(direction.turned(), by)));
         counts_periods(book, *cell, direction.turned()) || (direction == Down && names_a_period(*cell) && in_a_line)
     };
-    behind(at, direction).find(is_period)
+    // A row of headings in words starts another table, and the periods above it are not this one's.
+    let heads_a_table = |cell: &Address| {
+        let words =
+            |cell| book.text(cell).filter(|text| has_words(text) && !text.contains(|c: char| c.is_ascii_digit()));
+        let differs = |by| words(cell.step(Across, by)).zip(words(*cell)).is_some_and(|(beside, own)| beside != own);
+        direction == Down && differs(-1) && (differs(1) || book.cell(cell.step(Across, 1)).is_none())
+    };
+    behind(at, direction).take_while(|cell| !heads_a_table(cell)).find(is_period)
 }
 
 fn period(book: &Book, at: Address, direction: Direction) -> Option<String> {

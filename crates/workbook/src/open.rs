@@ -1,6 +1,6 @@
 //! The first reading of a file, which is done in a process with a cap on its memory and time.
 
-use crate::book::Book;
+use crate::book::{Area, Book};
 use crate::recent::Recent;
 use crate::{Live, Refusal, Role, Wanted, Workbook, limits, read};
 use kriterion_capped::Reader;
@@ -13,7 +13,8 @@ static RECENT: Recent<Arc<Reading>> = Recent::new();
 
 struct Reading {
     bytes: Vec<u8>,
-    tried: Vec<Wanted>,
+    /// The outputs that were recalculated under the cap.
+    tried: Vec<Area>,
     workbook: Arc<Workbook>,
 }
 
@@ -23,8 +24,9 @@ impl Workbook {
     pub fn open(bytes: &[u8], wanted: &[Wanted]) -> Result<Arc<Self>, Refusal> {
         limits::FILE_BYTES.check(bytes.len())?;
         let outputs: Vec<Wanted> = wanted.iter().filter(|each| each.role != Role::Input).cloned().collect();
-        let serves =
-            |each: &Arc<Reading>| each.bytes == bytes && outputs.iter().all(|output| each.tried.contains(output));
+        let serves = |each: &Arc<Reading>| {
+            each.bytes == bytes && each.workbook.areas_of(&outputs).iter().all(|area| each.tried.contains(area))
+        };
         if let Some(reading) = RECENT.find(serves) {
             return Ok(reading.workbook.clone());
         }
@@ -32,8 +34,17 @@ impl Workbook {
         let book =
             answer.map_err(|stopped| Refusal::Stopped { message: stopped.to_string(), hint: stopped.hint() })??;
         let workbook = Arc::new(Self::new(book));
-        RECENT.keep(Arc::new(Reading { bytes: bytes.to_vec(), tried: outputs, workbook: workbook.clone() }));
+        RECENT.keep(Arc::new(Reading {
+            bytes: bytes.to_vec(),
+            tried: workbook.areas_of(&outputs),
+            workbook: workbook.clone(),
+        }));
         Ok(workbook)
+    }
+
+    /// One that cannot be found is left out, since nothing will be recalculated for it.
+    fn areas_of(&self, outputs: &[Wanted]) -> Vec<Area> {
+        outputs.iter().filter_map(|each| self.follow(&each.cell, each.label.as_deref(), each.role).ok()).collect()
     }
 }
 

@@ -58,6 +58,12 @@ pub(super) fn plan(sources: &Sources, file: &WorkbookFile, request: &LinkRequest
         changes: Vec::new(),
         warnings: Vec::new(),
     };
+    // Reading is the slow part, so every output that may be wanted is tried in the first one.
+    let named = [(&request.npv, Role::Npv), (&request.cash_flows, Role::CashFlows)];
+    let named = named.into_iter().filter_map(|(cell, role)| Some(Wanted::new(cell.as_ref()?, role)));
+    let outputs: Vec<Wanted> = named.chain(wanted(&draft.link)).collect();
+    Workbook::open(&file.bytes, &outputs).map_err(|refusal| file.refused(&refusal, "file"))?;
+
     let is_untouched = is_first && draft.is_untouched();
     let proposed = draft.economics.text("preferred").map(String::from);
     if is_first {

@@ -14,7 +14,7 @@ pub fn npv_candidates(candidates: &[NpvCandidate]) -> Vec<Block> {
     }
     let rows =
         candidates.iter().map(|each| vec![(&each.cell).into(), (&each.label).into(), Text::figure(number(each.value))]);
-    let table = Block::table("Cells that may hold the NPV, the likeliest first", &["Cell", "Label", ">Value"], rows);
+    let table = titled_table("Cells that may hold the NPV, the likeliest first", &["Cell", "Label", ">Value"], rows);
     let refused =
         candidates.iter().filter_map(|each| each.refusal.as_ref()).map(|refusal| format!("{refusal}.").into());
     [table].into_iter().chain(Block::listed("These cannot be linked", refused)).collect()
@@ -28,7 +28,7 @@ pub fn behind(npv: &str, behind: &Behind, most: usize) -> Vec<Block> {
     let caption = format!("Typed numbers that move {npv} most");
     let head = ["Cell", "Label", ">Value", ">NPV if a tenth larger"];
     let inputs =
-        (!behind.inputs.is_empty()).then(|| Block::table(&caption, &head, behind.inputs.iter().take(most).map(row)));
+        (!behind.inputs.is_empty()).then(|| titled_table(&caption, &head, behind.inputs.iter().take(most).map(row)));
     let flows = behind
         .cash_flows
         .iter()
@@ -61,14 +61,14 @@ pub fn link(Loaded { case, appraisal }: &Loaded) -> Vec<Block> {
         let flows = option.cash_flows.as_ref().map_or(Text::absent("not named"), Text::from);
         vec![spoken(&option.id).into(), (&option.npv).into(), flows, npv]
     });
-    let mut blocks = vec![Block::table(
+    let mut blocks = vec![titled_table(
         &format!("Linked to {}", link.file_name()),
         &["Option", "NPV cell", "Cash flows", ">NPV"],
         options,
     )];
     if !link.inputs.is_empty() {
         let rows = link.inputs.iter().filter_map(|input| input_row(case, &input.assumption, &input.cell));
-        blocks.push(Block::table("Inputs", &["Assumption", "Label", "Cell", ">Value", ">Range"], rows));
+        blocks.push(titled_table("Inputs", &["Assumption", "Label", "Cell", ">Value", ">Range"], rows));
     }
     let remarks = appraisal.findings.iter().filter(|finding| finding.kind == FindingKind::WorkbookReview);
     let review = Block::listed("Review of the workbook", remarks.map(|finding| (&finding.text).into()));
@@ -86,6 +86,11 @@ pub fn returned(planned: &Planned) -> Vec<Block> {
         Some(Block::paragraph(format!("The case's net present value is then {npv}, as the workbook's is.")))
     });
     [changes.unwrap_or_else(|| Block::paragraph("No input differs from the case's."))].into_iter().chain(npv).collect()
+}
+
+/// A table's caption is not shown in the terminal, so it is a heading too.
+fn titled_table(title: &str, head: &[&str], rows: impl IntoIterator<Item = Vec<Text>>) -> Block {
+    Block::part(title, vec![Block::table(title, head, rows)])
 }
 
 fn input_row(case: &Case, id: &str, cell: &str) -> Option<Vec<Text>> {

@@ -11,6 +11,8 @@ use std::collections::HashMap;
 
 /// Each input is tried this much higher.
 const STEP: f64 = 0.1;
+/// A smaller share of the NPV than this is no change.
+const ROUNDING: f64 = 1e-9;
 /// Ranking stops after this many formulas have been recalculated, which takes a second or two.
 const BUDGET: usize = 2_000_000;
 
@@ -31,7 +33,7 @@ pub struct InputCandidate {
 }
 
 impl Workbook {
-    /// The largest effect on any of the NPV cells first. Period numbers and zeros are left out.
+    /// The largest effect on any of the NPV cells first. Period numbers, dates and zeros are left out.
     pub fn input_candidates(&self, npv_cells: &[&str]) -> Result<Vec<InputCandidate>, Refusal> {
         let book = &self.book;
         let outputs: Vec<Address> =
@@ -41,7 +43,7 @@ impl Workbook {
         let is_period = |at| Direction::BOTH.into_iter().any(|way| counts_periods(book, at, way));
         let mut constants: Vec<(Address, f64)> = (trace.constants.iter())
             .filter_map(|&at| Some((at, book.constant(at)?)))
-            .filter(|&(at, value)| (value != 0.0 || book.is_percentage(at)) && !is_period(at))
+            .filter(|&(at, value)| (value != 0.0 || book.is_percentage(at)) && !is_period(at) && !book.is_date(at))
             .collect();
         // If the budget runs out, let it be among rows of data and not among inputs that stand alone.
         constants.sort_by_key(|&(at, _)| {
@@ -52,7 +54,10 @@ impl Workbook {
         let mut effect = |at: Address, value: f64| {
             engine.set(at, value * (1.0 + STEP));
             let recalculated = engine.recalculate();
-            let changes = outputs.iter().map(|&output| Some(engine.number(output)? - book.number(output)?));
+            let changes = outputs.iter().map(|&output| {
+                let (now, was) = (engine.number(output)?, book.number(output)?);
+                Some(if (now - was).abs() <= ROUNDING * was.abs() { 0.0 } else { now - was })
+            });
             let changes: Option<Vec<f64>> = changes.collect();
             engine.set(at, value);
             changes.filter(|_| recalculated.is_ok())?.into_iter().max_by(|a, b| a.abs().total_cmp(&b.abs()))

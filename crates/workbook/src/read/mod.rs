@@ -164,7 +164,11 @@ fn number_formats(xml: &str) -> Result<Vec<String>, Refusal> {
 
 /// The other built-in formats tell nothing: their currency symbol is that of whoever opens the file.
 fn built_in_format(id: u16) -> &'static str {
-    if matches!(id, 9 | 10) { "0%" } else { "" }
+    match id {
+        9 | 10 => "0%",
+        14..=17 | 22 => "dd-mm-yy",
+        _ => "",
+    }
 }
 
 fn table(xml: &str, sheet: u32) -> Result<Option<Table>, Refusal> {

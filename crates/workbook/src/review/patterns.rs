@@ -56,14 +56,19 @@ impl Review<'_> {
             let is_total =
                 shape.references.iter().any(|area| area.size() > 1 && (area.contains(before) || area.contains(after)));
             let enough = if way == Direction::Across { 2 } else { PATTERN + 1 };
-            let inside = shapes.alike(before, after) && run_before + run_after >= enough;
+            // Two like cells in a row where all the others differ, as in a table of typed rates, are chance.
+            let is_whole_row = [-2, 2].into_iter().all(|by| shapes.of(at.step(way, by)).is_none());
+            let needed = if is_whole_row { enough } else { enough.max(PATTERN) };
+            let inside = shapes.alike(before, after) && run_before + run_after >= needed;
             // The ends of a row often differ on purpose. They count only when they differ in one way: the last in
             // its references, the first in its arithmetic.
             let last =
                 run_before >= PATTERN.max(enough) && shapes.of(before).is_some_and(|other| other.frame == shape.frame);
             let first = run_after >= PATTERN.max(enough)
                 && shape.references.len() > 1
-                && shapes.of(after).is_some_and(|other| other.reads_like(&shape));
+                && shapes
+                    .of(after)
+                    .is_some_and(|other| other.reads_like(&shape) && other.cells_read() == shape.cells_read());
             let is_link = shape.references.len() == 1 && way == Direction::Down;
             match () {
                 () if is_total || is_link => None,

@@ -40,7 +40,7 @@ impl Review<'_> {
         let inputs = self.trace.constants.iter().copied().filter(stands_alone);
         let near = inputs.flat_map(|at| [-2, -1, 1, 2].map(|by| at.step(Direction::Down, by)));
         let mut idle: BTreeSet<Address> = near.filter(|at| stands_alone(at) && !self.trace.contains(*at)).collect();
-        idle.retain(|at| !linked.contains(at) && !subject(book, *at).is_empty());
+        idle.retain(|at| !linked.contains(at) && !book.is_date(*at) && !subject(book, *at).is_empty());
         for at in book.addresses() {
             if idle.is_empty() {
                 break;

@@ -45,6 +45,10 @@ impl<'a> Shapes<'a> {
 }
 
 impl Shape {
+    pub fn cells_read(&self) -> usize {
+        self.references.iter().map(|area| area.size()).sum()
+    }
+
     /// Each reference either stays where it is or moves with the formula, with or without a `$`.
     pub fn reads_like(&self, other: &Self) -> bool {
         let (down, across) = (other.at.row - self.at.row, other.at.column - self.at.column);

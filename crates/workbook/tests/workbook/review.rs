@@ -43,6 +43,13 @@ fn hidden_numbers_are_found_only_behind_the_npv() {
 }
 
 #[test]
+fn typed_rates_and_the_start_of_a_running_sum_raise_nothing() {
+    let rows = "Cost | 100\nDepreciation | =B1*12% | =B1*9% | =B1*8% | =B1*9% | =B1*4%\n\
+                Stock | 5 | =C2-B3 | =D2-SUM(B3:C3) | =E2-SUM(B3:D3) | =F2-SUM(B3:E3)\n\n\n\n\n\n\n\n\nNPV | =SUM(B2:F3)";
+    assert_eq!(remarks(&book(rows)), []);
+}
+
+#[test]
 fn ordinary_habits_raise_nothing() {
     let habits = [
         ("", ""),
