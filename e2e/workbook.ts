@@ -89,7 +89,7 @@ const trials: Trial[] = [
     file: fileURLToPath(new URL("../../examples/trade-portal/model.xlsx", import.meta.url)),
     input: ["Extra spend by online customers", "3%", "8%"],
     npv: "£255k",
-    npvAtLow: "-£@LOW@",
+    npvAtLow: "-£308k",
   },
 ];
 if (process.env.KRITERION_SHARED) {

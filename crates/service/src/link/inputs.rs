@@ -79,7 +79,7 @@ pub(super) fn settle(draft: &mut Draft<'_>, cells: &[Located], named: &[Named]) 
         };
         if existing.is_none() {
             case.set(key("id"), &input.assumption);
-            case.put(key("label"), label_of(cell).map(Into::into));
+            case.put(key("label"), label_of(cell).map(|label| within_a_sentence(&label).into()));
         }
         case.set(key("value"), editor::number(value));
         case.set(key("range"), editor::numbers(&range));
@@ -97,6 +97,11 @@ pub(super) fn settle(draft: &mut Draft<'_>, cells: &[Located], named: &[Named]) 
             draft.changes.push(format!("{} was {old}, and is now {value}, as in {}.", input.assumption, cell.address));
         }
     }
+}
+
+/// A label is read inside findings, so `Build cost` loses its capital. `WACC` and `Sales Price` keep theirs.
+fn within_a_sentence(label: &str) -> String {
+    if label.chars().skip(1).any(char::is_uppercase) { label.into() } else { label.to_lowercase() }
 }
 
 pub(super) fn set_ranges(draft: &mut Draft<'_>, requests: &[RangeRequest], named: &[Named]) -> Result<()> {
