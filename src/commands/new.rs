@@ -17,7 +17,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let companions = args.example.as_deref().map(examples::companions).unwrap_or_default();
     let folder = edit::start(&args.dir, args.example.as_deref().and_then(examples::find), &companions)?;
     let sources = folder.sources()?;
-    let files: Vec<String> = sources.files().into_iter().chain(companions).map(|(name, _)| name).collect();
+    let mut files: Vec<String> = sources.files().into_iter().chain(companions).map(|(name, _)| name).collect();
+    files.extend(kriterion_service::link::stored_link(&sources).map(|link| link.file));
     let path = folder.path().display();
     terminal::print(format!("Created {path}: {}", files.join(", ")));
     terminal::note(match args.example {

@@ -4,7 +4,7 @@ mod round_trip;
 
 use crate::common::{Sandbox, source};
 use crate::server::Server;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 /// As LibreOffice stored it in the file.
 const NPV: f64 = 255_217.601_505_625;
@@ -44,7 +44,9 @@ fn a_link_grows_call_by_call_and_never_writes_the_workbook() {
     );
     sandbox.ok("econ link case model.xlsx --range build=1m..£1.5m");
     let full = sandbox.json("econ case");
-    assert_eq!((&full["peak_funding"], &full["cash_flows"][0]), (&json!(1_100_000.0), &json!(-1_100_000.0)));
+    // The build, and then a first year that loses money.
+    assert_close(&full["peak_funding"], 1_100_000.0 + 26_438.215);
+    assert_close(&full["cash_flows"][0], -1_100_000.0);
     assert!(full["discounted_payback_years"].as_f64() > full["payback_years"].as_f64());
     assert!(sandbox.read("case/case.toml").contains("range = [1_000_000, 1_500_000]"));
     let bar = &full["tornado"][0];
@@ -75,7 +77,7 @@ fn a_refusal_writes_nothing() {
     for (flags, message) in [
         ("--input tax='Model!C16'", "is calculated by"),
         ("--input build='Inputs!B17' --range build=1..2", "does not hold its value"),
-        ("--input rate='Inputs!B29' --range rate=7..12", "percentage"),
+        ("--input rate='Inputs!B29' --range rate=7..12", "could be 7% or 700%"),
         ("--range build=1..2", "is not a linked input"),
         ("--cash-flows 'Model!A22:I22'", "holds the text"),
         ("--scale 0", "above 0"),

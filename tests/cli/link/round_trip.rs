@@ -66,7 +66,7 @@ fn a_case_with_no_lines_is_linked_to_it() {
     sandbox.ok("new fresh");
     sandbox.ok("econ import fresh changed.xlsx");
     let (linked, original) = (sandbox.json("econ fresh"), sandbox.json("econ copy"));
-    for key in ["npv", "cash_flows", "payback_years"] {
-        assert_eq!(linked[key], original[key], "{key}");
+    for key in ["/npv/low", "/npv/mid", "/npv/high", "/cash_flows", "/payback_years"] {
+        assert_eq!(linked.pointer(key).unwrap(), original.pointer(key).unwrap(), "{key}");
     }
 }
