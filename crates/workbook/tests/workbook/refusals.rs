@@ -49,6 +49,8 @@ fn a_stored_result_that_differs_is_refused_where_it_first_differs() {
     assert_eq!(refusal(&stale, "C1", &[]), expected);
     // It would be wrong as soon as a what-if took the other branch.
     assert_eq!(refusal(&book("2 | =A1*10 @20.001 | =IF(A1>5,B1,1) @1"), "C1", &[]), expected);
+    // The engine cannot end a range with a function, and the proof catches that too.
+    assert!(matches!(refusal(&book("1 | 2 | =SUM(A1:INDEX(A1:B1,2)) @3"), "C1", &[]), Refusal::Differs { .. }));
     let never_calculated = with_part(&stale, SHEET, |xml| xml.replace("<v>20.001</v>", ""));
     assert_eq!(refusal(&never_calculated, "C1", &[]), Refusal::NotCalculated { cell: "Model!B1".into() });
 }
