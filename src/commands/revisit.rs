@@ -33,7 +33,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let revisit = life::revisit(&parent, &args.run.runs_dir, &current)?;
     revisit.warnings.iter().map(terminal::one_line).for_each(terminal::warn);
     if !args.run.json {
-        terminal::print(views::revisit::changes(&revisit));
+        terminal::show(&views::revisit::changes(&revisit));
+        terminal::print("");
     }
     if revisit.is_new {
         let request = RunRequest::revisiting(revisit, &args.run.runs_dir);

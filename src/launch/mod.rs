@@ -11,7 +11,7 @@ pub use models::ModelArgs;
 use crate::terminal::{self, fail};
 use crate::views;
 use kriterion_core::vocabulary::parse_word;
-use kriterion_engine::life::Life;
+use kriterion_engine::life::{Account, Life};
 use kriterion_engine::protocol::Recipe;
 use kriterion_models::Cancel;
 use kriterion_service::launch::{Finished, RunRequest, prepare};
@@ -91,7 +91,7 @@ impl RunArgs {
         if self.json {
             return terminal::print_json(&views::outcome_json(&run, &life, &report));
         }
-        terminal::show(&views::outcome(&run, &life, &report));
+        terminal::show(&views::outcome(&run, &life, &Account::of_run(&folder)?, &report));
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use kriterion_core::money::{count, number};
 use kriterion_engine::driver::{Budget, Estimate};
-use kriterion_engine::life::{self, Life};
+use kriterion_engine::life::{self, Account, Life};
 use kriterion_engine::qualification;
 use kriterion_engine::store::Run;
 use kriterion_service::advice::how_to_unseal;
@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use std::path::Path;
 
 /// The paper's own summary, and what to do next.
-pub fn outcome(run: &Run, life: &Life, report: &Path) -> Vec<Block> {
+pub fn outcome(run: &Run, life: &Life, account: &Account, report: &Path) -> Vec<Block> {
     let (manifest, id) = (&run.manifest, run.folder.id());
     let usage = &manifest.usage;
     let uncounted = match usage.calls_without_counts {
@@ -38,7 +38,7 @@ pub fn outcome(run: &Run, life: &Life, report: &Path) -> Vec<Block> {
         }
     };
     let last = [used, next, format!("Report: {}", report.display())].map(Block::paragraph);
-    Report::new(run, life).summary().into_iter().chain(last).collect()
+    Report::new(run, life).with_account(account).summary().into_iter().chain(last).collect()
 }
 
 pub fn outcome_json(run: &Run, life: &Life, report: &Path) -> Value {

@@ -1,10 +1,10 @@
 //! What is new in a revisited case.
 
-use crate::terminal::wrap;
 use kriterion_core::case::Assumption;
 use kriterion_engine::life::Revisit;
+use kriterion_web::document::Block;
 
-pub fn changes(revisit: &Revisit) -> String {
+pub fn changes(revisit: &Revisit) -> Vec<Block> {
     let Revisit { case, since, .. } = revisit;
     let advice = since.action_before.map_or(String::new(), |action| format!(", which advised {action}"));
     if !revisit.is_new {
@@ -14,13 +14,10 @@ pub fn changes(revisit: &Revisit) -> String {
         } else {
             format!(" No seat cited what was withdrawn ({}).", ids.join(", "))
         };
-        return wrap(
-            format_args!(
-                "Nothing is new since {}{advice}.{withdrawn} No model was called, and no run was made.",
-                since.run
-            ),
-            "",
-        );
+        let run = &since.run;
+        let nothing =
+            format!("Nothing is new since {run}{advice}.{withdrawn} No model was called, and no run was made.");
+        return vec![Block::paragraph(nothing)];
     }
     let figures = |assumption: &Assumption| {
         let show = |value| case.currency().quantity(value, assumption.unit.as_deref());
@@ -41,6 +38,5 @@ pub fn changes(revisit: &Revisit) -> String {
         }
     }));
     lines.extend(since.other.iter().chain(&since.reviews).cloned());
-    let lines: Vec<String> = lines.iter().map(|line| wrap(line, "- ")).collect();
-    format!("{}\n{}\n", wrap(format_args!("New since {}{advice}:", since.run), ""), lines.join("\n"))
+    Vec::from_iter(Block::listed(&format!("New since {}{advice}", since.run), lines.into_iter().map(Into::into)))
 }

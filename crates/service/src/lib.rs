@@ -5,6 +5,7 @@
 pub mod account;
 pub mod advice;
 pub mod appraisal;
+pub mod cases;
 pub mod corrections;
 pub mod edit;
 mod error;

@@ -3,7 +3,7 @@
 use crate::account::{basis, caution, state, sum};
 use crate::document::{Block, Span, Text, Tile, Tone, text};
 use crate::wording::{capital, date, name, word};
-use kriterion_core::load::Loaded;
+use kriterion_core::case::Case;
 use kriterion_core::vocabulary::Realism;
 use kriterion_engine::life::{Account, Portfolio, ReviewDue, State};
 use kriterion_engine::store::Status;
@@ -91,10 +91,8 @@ impl CaseRow {
     }
 
     /// A case that has no run, and so no account.
-    pub fn draft(Loaded { case, appraisal }: &Loaded) -> Self {
-        let money = |amount| Text::figure(case.currency().short(amount));
-        let npv = appraisal.as_ref().map(|all| text![money(all.preferred.npv.mid), Text::aside("As drafted")]);
-        let figures = [money(case.brief.ask.amount), npv.unwrap_or(Text::not_recorded()), text![""], text![""]];
+    pub fn draft(case: &Case, npv: Text) -> Self {
+        let figures = [Text::figure(case.currency().short(case.brief.ask.amount)), npv, text![""], text![""]];
         Self { name: text![&case.brief.title], standing: Text::badge("Draft", Tone::Neutral), figures }
     }
 

@@ -2,6 +2,7 @@
 
 mod course;
 mod decide;
+mod facade;
 mod fixture;
 mod portfolio;
 mod record;

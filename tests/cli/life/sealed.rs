@@ -1,7 +1,9 @@
 //! Blind first, on the command line.
 
 use super::{CASE, Desk, ECONOMICS, WHO, advising};
-use crate::common::Sandbox;
+use crate::common::{Sandbox, source};
+use crate::server::Server;
+use serde_json::json;
 
 fn sealed(advice: &'static str, flags: &str) -> (Desk, String) {
     let desk = Desk { sandbox: Sandbox::new(), server: advising(advice) };
@@ -29,6 +31,7 @@ fn nothing_shown_of_a_sealed_run_depends_on_its_advice() {
             "rescore --json",
             "compare --json",
             "evals one",
+            &format!("decide one --action PILOT --disposition accept {WHO}"),
             "evals one --json",
         ];
         let outputs = commands.map(|command| desk.run(command)).map(|outcome| outcome.stdout + &outcome.stderr);
@@ -54,4 +57,30 @@ fn a_first_view_unseals_the_advice() {
     desk.ok("tape one");
     assert_eq!(desk.json("evals one")["green"], true);
     desk.ok(&format!("decide one --action PILOT --disposition accept {WHO}"));
+}
+
+#[test]
+fn what_the_seats_would_correct_is_sealed_too() {
+    let server = Server::start(|turn| {
+        let formula = "420 / 4200";
+        let correction = json!({ "target": "as-share", "formula": formula, "evidence_refs": ["ev-002"], "reason": "The logs say so." });
+        for (name, value) in
+            [("corrections", json!([correction])), ("upheld", json!(["co:1"])), ("recommendation", json!("REJECT"))]
+        {
+            turn.reply.get_mut(name).into_iter().for_each(|field| *field = value.clone());
+        }
+    });
+    let sandbox = Sandbox::new();
+    sandbox.copy(&source("crates/engine/tests/committee/helpdesk"), "case");
+    let run = sandbox.ok(&format!("run case --run-id a --recipe audit --sealed {}", server.flags()));
+    let commands =
+        ["report a --out - --advice open", "portfolio", "portfolio --json", "corrections a", "evals a --json"];
+    let shown = commands.map(|command| sandbox.run(command)).map(|outcome| outcome.stdout + &outcome.stderr);
+    for text in shown.into_iter().chain([run, sandbox.read("runs/a/report.html")]) {
+        for secret in ["-£250", "-250000", "-249999", "co:1", "The logs say", "REJECT"] {
+            assert!(!text.contains(secret), "{secret} in {text}");
+        }
+    }
+    sandbox.ok("decide a --first-view DEFER --owner cio");
+    assert_eq!(sandbox.json("portfolio")["cases"][0]["npv"].as_f64().unwrap().round(), -250e3);
 }

@@ -5,6 +5,7 @@ mod browser;
 mod corrections;
 mod editing;
 mod guards;
+mod home;
 mod readings;
 mod runs;
 mod uploads;

@@ -39,6 +39,19 @@ pub struct Loaded {
 }
 
 pub fn load(sources: &Sources) -> Result<Loaded, Problems> {
+    let mut case = read(sources)?;
+    if let Some(workbooks) = sources.workbooks.as_ref().filter(|_| case.link().is_some()) {
+        workbooks.open(&mut case).map_err(|problem| sources.locate(vec![problem]))?;
+    }
+    let appraisal = appraise(&case).map_err(|problems| sources.locate(problems.0))?;
+    if !case.injection.updates.is_empty() {
+        appraise(&case.after_late_evidence()).map_err(|problems| sources.locate(problems.0))?;
+    }
+    Ok(Loaded { case, appraisal })
+}
+
+/// Every check of [`load`] that needs no appraisal and no workbook.
+pub fn read(sources: &Sources) -> Result<Case, Problems> {
     let mut reader = Reader::default();
     let file: Option<CaseFile> = reader.read(CASE_FILE, &sources.case);
     let economics: Option<Economics> = sources.economics.as_ref().and_then(|text| reader.read(ECONOMICS_FILE, text));
@@ -75,14 +88,7 @@ pub fn load(sources: &Sources) -> Result<Loaded, Problems> {
     if !found.is_empty() {
         return Err(sources.locate(found));
     }
-    if let Some(workbooks) = sources.workbooks.as_ref().filter(|_| case.link().is_some()) {
-        workbooks.open(&mut case).map_err(|problem| sources.locate(vec![problem]))?;
-    }
-    let appraisal = appraise(&case).map_err(|problems| sources.locate(problems.0))?;
-    if !case.injection.updates.is_empty() {
-        appraise(&case.after_late_evidence()).map_err(|problems| sources.locate(problems.0))?;
-    }
-    Ok(Loaded { case, appraisal })
+    Ok(case)
 }
 
 /// The kinds of file that have a published JSON schema.

@@ -1,4 +1,5 @@
 //! The operations, called as the command line and the workbench call them.
 
 mod account;
+mod boundaries;
 mod edit;

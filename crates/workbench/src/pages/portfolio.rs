@@ -7,11 +7,16 @@ use crate::page::{Link, Page, link, sentences, warnings, with_aside};
 use crate::visit::{Answer, Failure, Reply, Visit};
 use crate::workspace::Site;
 use jiff::{Timestamp, ZonedDateTime};
-use kriterion_core::load::{Loaded, load};
 use kriterion_core::money::count;
+use kriterion_core::problem::Problems;
 use kriterion_service::account::{self, Account, Portfolio};
+use kriterion_service::cases::{DraftNpv, Outline, outline};
 use kriterion_web::document::{Block, Text, Tile, Tone};
 use kriterion_web::{CaseRow, PortfolioPage};
+use std::collections::{BTreeSet, HashMap};
+
+/// Each case's newest run, by the case's id.
+type NewestRuns = HashMap<String, Listed>;
 
 pub fn show(bench: &Bench, _: &Visit) -> Answer {
     let (portfolio, notes) = match portfolio(bench) {
@@ -20,20 +25,31 @@ pub fn show(bench: &Bench, _: &Visit) -> Answer {
             (Portfolio::default(), vec![format!("Funding cannot be added up. {}", sentences(&failure.error))])
         }
     };
-    let (runs, mut unlisted) = (run::list(bench), portfolio.cases.iter().collect::<Vec<_>>());
-    let mut rows = Vec::new();
+    // Newest first, so the first of each case is kept.
+    let mut runs = NewestRuns::new();
+    for run in run::list(bench) {
+        runs.entry(run.manifest.case_id.clone()).or_insert(run);
+    }
+    let (mut rows, mut listed) = (Vec::new(), BTreeSet::new());
     for site in bench.workspace.cases() {
-        rows.push(match Editor::at(bench, site.clone()).map(|editor| (load(&editor.sources), editor)) {
-            Ok((Ok(loaded), _)) => {
-                let id = &loaded.case.brief.id;
-                unlisted.retain(|account| account.case_id != *id);
-                row(&site, &loaded, portfolio.account(id), &runs)
+        let sources = bench.workspace.folder(&site).and_then(|folder| Ok(folder.sources()?));
+        let shown = sources.map(|sources| {
+            let outline = outline(&sources)?;
+            let id = &outline.case.brief.id;
+            let row = row(&site, &outline, portfolio.account(id), &runs)?;
+            listed.insert(id.clone());
+            Ok::<_, Problems>(row)
+        });
+        rows.push(match shown {
+            Ok(Ok(row)) => row,
+            Ok(Err(problems)) => {
+                let title = Editor::at(bench, site.clone()).map_or(site.name.clone(), |editor| editor.title());
+                broken(&site, title, count(problems.0.len() as f64, "problem"))
             }
-            Ok((Err(problems), editor)) => broken(&site, editor.title(), count(problems.0.len() as f64, "problem")),
             Err(failure) => broken(&site, site.name.clone(), sentences(&failure.error)),
         });
     }
-    for account in unlisted {
+    for account in portfolio.cases.iter().filter(|account| !listed.contains(&account.case_id)) {
         let mut row = linked(account, &runs);
         row.name = with_aside(link(&account.title, run::url(&account.run, "")), "From the records of its runs");
         rows.push(row);
@@ -80,12 +96,22 @@ fn kept_in(bench: &Bench) -> Block {
     Block::note(format!("Your work is kept on this computer, in {}.", bench.workspace.root().display()))
 }
 
-fn row(site: &Site, loaded: &Loaded, account: Option<&Account>, runs: &[Listed]) -> CaseRow {
-    let case = &loaded.case;
+fn row(site: &Site, outline: &Outline, account: Option<&Account>, runs: &NewestRuns) -> Result<CaseRow, Problems> {
+    let case = &outline.case;
     let realism = if case.evidence.is_empty() { "No evidence yet" } else { CaseRow::evidence(case.realism()) };
-    let mut row = account.map_or_else(|| CaseRow::draft(loaded), |account| linked(account, runs));
+    let mut row = match account {
+        Some(account) => linked(account, runs),
+        None => CaseRow::draft(
+            case,
+            match outline.npv()? {
+                DraftNpv::Is(npv) => with_aside(Text::figure(case.currency().short(npv)), "As drafted"),
+                DraftNpv::NoEconomics => Text::not_recorded(),
+                DraftNpv::InWorkbook => link("In its workbook", site.url("")),
+            },
+        ),
+    };
     row.name = with_aside(link(&case.brief.title, site.url("")), realism);
-    row
+    Ok(row)
 }
 
 fn broken(site: &Site, title: String, why: String) -> CaseRow {
@@ -93,8 +119,8 @@ fn broken(site: &Site, title: String, why: String) -> CaseRow {
 }
 
 /// An account's row, with a link to the last decision and to any newer run.
-fn linked(account: &Account, runs: &[Listed]) -> CaseRow {
-    let newest = runs.iter().find(|run| run.manifest.case_id == account.case_id);
+fn linked(account: &Account, runs: &NewestRuns) -> CaseRow {
+    let newest = runs.get(&account.case_id);
     let waiting = newest.filter(|run| run.life.decision.is_none()).map(Listed::summary);
     let decided = account.last_decided_run().map(|id| link("Open the decision", run::url(id, "")));
     let is_plain = account.action.is_none() && account.faults.is_empty();
