@@ -49,7 +49,9 @@ pub fn outcome_json(run: &Run, life: &Life, report: &Path) -> Value {
         "report": report.display().to_string(),
         "status": run.manifest.status,
         "case_realism": run.manifest.case_realism,
+        "recipe": run.manifest.recipe,
         "sealed": is_sealed,
+        "audit": run.deliberation.audit.as_ref().filter(|_| !is_sealed),
         "recommendation": run.deliberation.recommendation.as_ref().filter(|_| !is_sealed),
         "qualification": (run.manifest.models.iter())
             .map(|model| (model.spec.clone(), qualification::state(model.qualification.as_ref())))

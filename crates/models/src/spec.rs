@@ -37,6 +37,11 @@ impl Spec {
         self.backend == Backend::Embedded
     }
 
+    /// Only in this process is a schema's pattern enforced.
+    pub fn enforces_patterns(&self) -> bool {
+        self.backend == Backend::Embedded
+    }
+
     /// Only in this process is a reply known to follow from its request, which holds the seed.
     pub fn repeats_itself(&self) -> bool {
         self.backend == Backend::Embedded

@@ -13,7 +13,6 @@ impl Analysis<'_> {
         let tables = [
             self.options_in_detail(appraisal),
             self.line_values(appraisal),
-            self.statement(appraisal),
             self.budgets(appraisal),
             self.crossovers(appraisal),
         ];
@@ -69,17 +68,6 @@ impl Analysis<'_> {
             vec![name(&line.label).into(), kind.into(), options, present]
         });
         grid("Each line", ["Line", "Kind", "Options", ">Present value"].map(String::from).into(), rows.collect())
-    }
-
-    fn statement(&self, appraisal: &Appraisal) -> Option<Block> {
-        let option = Some(&appraisal.preferred).filter(|option| option.knows(Figure::CashFlows))?;
-        let rows = appraisal.statement(option).into_iter().map(|row| {
-            let figures = [row.cash_out, row.cash_in, row.net_cash, row.running_total];
-            let figures = figures.map(|amount| Text::figure(appraisal.currency().full(amount)));
-            [row.label.into()].into_iter().chain(figures).collect()
-        });
-        let head = ["Period", ">Cash out", ">Cash in or saved", ">Net cash", ">Running total"];
-        grid("The proposal's cash, in and out", head.map(String::from).into(), rows.collect())
     }
 
     /// The proposal's own budget stands beside its cash flow.

@@ -3,7 +3,7 @@
 use crate::protocol::reading::raw_reasons;
 use crate::protocol::{Setup, one_line};
 use kriterion_core::records::{Edit, Position};
-use kriterion_models::{Backend, Spec};
+use kriterion_models::Spec;
 use serde_json::Value;
 
 pub fn noted(mut position: Position, reply: &Value, setup: &Setup) -> Position {
@@ -26,8 +26,7 @@ pub fn noted(mut position: Position, reply: &Value, setup: &Setup) -> Position {
     if let reasons @ 1.. = dropped.count() {
         position.edits.push(Edit::Dropped { reasons });
     }
-    // Only in process is a schema's pattern enforced.
-    if setup.model_for(&position.member).parse::<Spec>().is_ok_and(|spec| spec.backend() == Backend::Embedded) {
+    if setup.model_for(&position.member).parse::<Spec>().is_ok_and(|spec| spec.enforces_patterns()) {
         position.edits.push(Edit::Openings);
     }
     position
