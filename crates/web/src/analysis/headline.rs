@@ -37,6 +37,18 @@ impl Analysis<'_> {
         what_if.into_iter().chain([Block::Tiles(tiles)]).collect()
     }
 
+    /// The headline of a corrected case, with the NPV as it was submitted beside its own.
+    pub(crate) fn headline_beside(&self, submitted: &Appraisal) -> Vec<Block> {
+        let mut blocks = self.headline();
+        if let Some(Block::Tiles(tiles)) = blocks.last_mut() {
+            let note = "The sponsor's figure, which the evidence does not bear out.".into();
+            tiles[1].label = "NPV on the evidence";
+            tiles.insert(1, Tile { label: "NPV as submitted", value: self.money(submitted.preferred.npv.mid), note });
+            tiles.truncate(4);
+        }
+        blocks
+    }
+
     fn value_tile(&self, appraisal: &Appraisal) -> Tile {
         let npv = &appraisal.preferred.npv;
         let earlier = self.superseded().map(|earlier| {

@@ -1,7 +1,7 @@
 //! What has to be true: the values beyond which another option is worth more than the proposal.
 
 use super::Analysis;
-use crate::document::{Block, Text, text};
+use crate::document::{Block, Text, Tone, text};
 use crate::wording::{capital, name, stage, word};
 use kriterion_core::appraisal::{Appraisal, Crossover};
 use kriterion_core::findings::{Finding, FindingKind};
@@ -11,10 +11,22 @@ const MOST_SHOWN: usize = 5;
 
 impl Analysis<'_> {
     pub fn must_be_true(&self) -> Vec<Block> {
-        let mut blocks = Vec::new();
+        self.must_be_true_with("What has to be true", None)
+    }
+
+    /// The `caveat` is a sentence on what the figures leave out.
+    pub(crate) fn must_be_true_with(&self, title: &str, caveat: Option<&str>) -> Vec<Block> {
+        let warn = |text| Block::notice(Tone::Caution, ("figures", "in-doubt"), text);
+        let mut blocks: Vec<Block> =
+            self.findings_of(|finding| is_doubt(finding.kind)).into_iter().take(MOST_SHOWN).map(warn).collect();
+        let in_doubt =
+            (!blocks.is_empty()).then_some("That takes the figures as they stand, despite the doubts above.");
         if let Some(appraisal) = self.appraisal {
             let rows: Vec<_> = self.thresholds().filter_map(|crossover| self.threshold(appraisal, crossover)).collect();
-            blocks.push(Block::paragraph(lead(appraisal, rows.len())));
+            blocks.push(Block::paragraph(text![
+                lead(appraisal, rows.len()),
+                caveat.or(in_doubt).map(|caveat| format!(" {caveat}"))
+            ]));
             if !rows.is_empty() {
                 let head = ["Assumption", "Has to be", "The case assumes", "Evidence", "Tested by", ">Knowing saves"];
                 blocks.push(Block::table("What has to be true", &head, rows));
@@ -25,13 +37,16 @@ impl Analysis<'_> {
             }
         }
         blocks.extend(self.findings_of(|finding| is_condition(finding.kind)).into_iter().map(Block::Paragraph));
-        vec![Block::part("What has to be true", blocks)]
+        vec![Block::part(title, blocks)]
     }
 
     /// True for the findings whose substance [`Self::must_be_true`] gives.
     pub(crate) fn must_be_true_covers(&self, finding: &Finding) -> bool {
         let is_row = || self.thresholds().any(|crossover| finding.refs.contains(&crossover.assumption));
-        is_condition(finding.kind) || finding.kind == FindingKind::DecisiveAssumption && is_row()
+        let doubts = self.findings.iter().filter(|each| is_doubt(each.kind));
+        is_condition(finding.kind)
+            || doubts.take(MOST_SHOWN).any(|each| each == finding)
+            || finding.kind == FindingKind::DecisiveAssumption && is_row()
     }
 
     /// The crossovers inside a range at which the proposal takes or loses the lead.
@@ -60,6 +75,11 @@ impl Analysis<'_> {
             text![self.money(crossover.loss_at_bad_end), Text::aside("at most")],
         ])
     }
+}
+
+/// True for the findings that say the NPV itself may be wrong.
+fn is_doubt(kind: FindingKind) -> bool {
+    matches!(kind, FindingKind::MeasurementDiffers | FindingKind::WorkbookReview)
 }
 
 fn is_condition(kind: FindingKind) -> bool {

@@ -31,6 +31,22 @@ impl Report<'_> {
         Block::Sealed(Sealed { region: "recommendation", title: TITLE, cover, fold })
     }
 
+    /// For the first page of a copy whose advice is open. Only an audit's memo is checked against its result.
+    pub(super) fn advice_in_short(&self) -> Option<Block> {
+        let advice = self.audit().and(self.recommendation())?;
+        let released = amount(&advice.currency, advice.amount, advice.action.funds(advice.amount));
+        let confidence = format!(". {} confidence. ", word(advice.confidence_band));
+        let verdict = text![
+            Text::strong(format!("{}.", word(advice.action))),
+            " ",
+            released,
+            confidence,
+            Text::badge(NOT_A_DECISION, Tone::Caution)
+        ];
+        let memo = advice.narrative.as_ref().map(|memo| Block::paragraph(self.analysis.citations.prose(memo)));
+        Some(Block::part("The models' advice", [Block::paragraph(verdict)].into_iter().chain(memo).collect()))
+    }
+
     /// A run that did not complete has none, whatever its folder holds.
     pub(super) fn recommendation(&self) -> Option<&Recommendation> {
         self.run.deliberation.recommendation.as_ref().filter(|_| self.run.manifest.status == Status::Complete)
@@ -102,33 +118,29 @@ impl Report<'_> {
                 }],
             ),
         ];
-        blocks.push(self.dissent(advice));
+        blocks.extend(self.dissent(advice));
         blocks.extend(Block::listed("Conditions", cited(&advice.conditions)));
         let stops = Block::listed("Stop if", cited(&advice.stop_conditions));
         let no_stops = || Block::part("Stop if", vec![not_recorded("The run set no stop conditions.")]);
         blocks.extend(stops.or_else(|| funds.then(no_stops)));
+        blocks.extend(Block::listed("Things to watch", cited(&advice.watch)));
         blocks.extend(Block::listed("Still unknown", cited(&advice.unresolved_unknowns)));
         blocks
     }
 
-    pub(super) fn dissent(&self, advice: &Recommendation) -> Block {
-        let blocks = match &advice.strongest_dissent {
-            None => vec![not_recorded("No seat disagreed, and none argued the case against.")],
-            Some(dissent) => {
-                let who = dissent.member.as_deref().map_or("A seat".into(), name);
-                let source = match dissent.action {
-                    None if self.run.manifest.seats.len() == 1 => {
-                        "With one seat there is no dissent. This is its own case against.".into()
-                    }
-                    Some(action) => format!("{who}, which chose “{}”.", lower(action)),
-                    None => format!(
-                        "No seat disagreed. This is the case against, which one seat ({who}) was assigned to argue."
-                    ),
-                };
-                vec![Block::Quote(self.sealed_citations.passage(&dissent.verbatim, &dissent.refs)), Block::note(source)]
+    /// Where no seat disagreed, a case against that one was assigned to argue is called just that.
+    pub(super) fn dissent(&self, advice: &Recommendation) -> Option<Block> {
+        let dissent = advice.strongest_dissent.as_ref()?;
+        let who = dissent.member.as_deref().map_or("A seat".into(), name);
+        let (title, source) = match dissent.action {
+            Some(action) => ("Strongest dissent", format!("{who}, which chose “{}”.", lower(action))),
+            None if self.run.manifest.seats.len() == 1 => {
+                ("The case against", "The one seat argued this against itself.".into())
             }
+            None => ("The case against", format!("No seat disagreed. One ({who}) was assigned to argue this.")),
         };
-        Block::part("Strongest dissent", blocks)
+        let quote = Block::Quote(self.sealed_citations.passage(&dissent.verbatim, &dissent.refs));
+        Some(Block::part(title, vec![quote, Block::note(source)]))
     }
 
     pub(super) fn stage(&self, option: Option<&str>, id: &str) -> String {

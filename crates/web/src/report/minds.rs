@@ -75,7 +75,8 @@ impl Report<'_> {
                 blocks.extend(updates.iter().map(|update| self.account(update)));
             }
         }
-        blocks.extend(self.recommendation().map(|advice| self.dissent(advice)));
+        blocks.extend(self.recommendation().and_then(|advice| self.dissent(advice)));
+        blocks.extend(self.proposals());
         if let Some(challenges) = deliberation.challenges.as_ref().filter(|challenges| !challenges.is_empty()) {
             let mut challenges: Vec<&Challenge> = challenges.iter().collect();
             challenges.sort_by_key(|challenge| challenge.kind as u8);
@@ -89,8 +90,7 @@ impl Report<'_> {
         blocks.extend(
             (!cited.is_empty()).then(|| Block::part("Other points that seats cited", vec![Block::Items(cited)])),
         );
-        let cover =
-            vec![Block::paragraph("Each seat before and after, what moved it, the dissent and the challenges.")];
+        let cover = vec![Block::paragraph("Each seat before and after, what moved it, and what was argued.")];
         let fold = Fold { summary: "Show how they moved", open: false, blocks };
         vec![Block::Sealed(Sealed { region: "movement", title: TITLE, cover, fold })]
     }

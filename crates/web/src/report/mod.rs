@@ -1,6 +1,7 @@
 //! The board paper: one run and what people have recorded on it, in an opening and five views.
 
 mod advice;
+mod audit;
 mod decision;
 mod minds;
 mod opening;
@@ -13,6 +14,7 @@ mod summary;
 
 use crate::analysis::{Analysis, Citations};
 use crate::document::{Block, Document, Part, Text, Tone, text};
+use kriterion_core::case::Case;
 use kriterion_core::findings::{Finding, FindingKind};
 use kriterion_engine::Result;
 use kriterion_engine::life::{Account, Life};
@@ -44,6 +46,8 @@ pub struct Report<'a> {
     life: &'a Life,
     account: Account,
     analysis: Analysis<'a>,
+    /// The case with the upheld corrections applied.
+    corrected_case: Option<Case>,
     /// The analysis's citations, and the challenges too. Only sealed blocks may use these.
     sealed_citations: Citations,
     is_beside: Box<dyn Fn(&str) -> bool + 'a>,
@@ -61,11 +65,15 @@ impl<'a> Report<'a> {
         for point in run.deliberation.challenges.iter().flatten().chain(minds::cited_points(&run.deliberation)) {
             sealed_citations.add(&point.id, &point.content);
         }
+        for id in run.deliberation.audit.iter().flat_map(|audit| audit.ids()) {
+            sealed_citations.add(&id, "A proposal of the audit");
+        }
         Self {
             run,
             life,
             account: Account::alone(run, life),
             analysis,
+            corrected_case: run.corrected_case(),
             sealed_citations,
             is_beside: Box::new(|_| false),
         }
@@ -88,7 +96,8 @@ impl<'a> Report<'a> {
     /// Sealed advice is omitted, whatever is asked for.
     pub fn document(&self, advice: Advice) -> Document {
         let advice = if self.is_sealed() { Advice::Omitted } else { advice };
-        let analysis = &self.analysis;
+        let on_evidence = self.on_evidence();
+        let analysis = on_evidence.as_ref().unwrap_or(&self.analysis);
         // The other findings stand in the opening and the evidence map.
         let left = |finding: &Finding| {
             !analysis.must_be_true_covers(finding)
@@ -100,14 +109,17 @@ impl<'a> Report<'a> {
         if numbers.is_empty() {
             numbers.push(Block::part("Numbers", vec![not_recorded("The case has no economics.")]));
         }
+        numbers.splice(..0, self.basis());
+        let findings = self.basis().filter(|_| findings.is_some()).into_iter().chain(findings);
+        let evidence = self.open_points().into_iter().chain(self.analysis.evidence_map());
         let mut views = vec![
-            Part::view("decision", "Decision", findings.into_iter().chain([self.decision(), self.advice()]).collect()),
-            Part::view("evidence", "Evidence map", analysis.evidence_map()),
+            Part::view("decision", "Decision", findings.chain([self.decision(), self.advice()]).collect()),
+            Part::view("evidence", "Evidence map", evidence.collect()),
             Part::view("numbers", "Positions and numbers", [vec![self.positions()], numbers].concat()),
             Part::view("minds", "What changed minds", [self.since(), self.late_evidence(), self.minds()].concat()),
             Part::view("record", "Decision record", [self.history(), self.outcome(), self.provenance()].concat()),
         ];
-        let mut opening = self.opening();
+        let mut opening = self.opening(advice);
         for view in &mut views {
             view.blocks.retain_mut(|block| {
                 let Block::Sealed(sealed) = block else { return true };

@@ -1,15 +1,22 @@
 //! What a reader meets first: the question, the money, and anything that limits how far to trust the paper.
 
-use super::Report;
+use super::{Advice, Report};
 use crate::document::{Block, Text, Tone, text};
 use crate::wording::{date, lower, name};
 use kriterion_engine::store::Status;
 
 impl Report<'_> {
-    pub(super) fn opening(&self) -> Vec<Block> {
+    pub(super) fn opening(&self, advice: Advice) -> Vec<Block> {
         let (brief, manifest) = (&self.run.case.brief, &self.run.manifest);
         let mut blocks = vec![self.analysis.realism()];
         blocks.extend(self.no_verdict());
+        blocks.extend(manifest.replayed.then(|| {
+            Block::notice(
+                Tone::Neutral,
+                ("replayed", true),
+                "A recording: the seats' replies were replayed from a tape.",
+            )
+        }));
         blocks.extend(manifest.perturbation.map(|perturbation| {
             let text = format!(
                 "This run is a test of the committee. The seats saw the case with its presentation changed ({}).",
@@ -32,7 +39,7 @@ impl Report<'_> {
             ("Decide by", brief.deadline.as_ref().map(|deadline| date(deadline).into())),
             ("Prepared", Some(date(manifest.started_at.strftime("%F")).into())),
         ]));
-        blocks.extend(self.account_and(self.analysis.headline()));
+        blocks.extend(self.account_and(self.figures()));
         blocks.extend(self.revisit_notice());
         if self.run.revised_case.is_none() && !self.run.case.injection.evidence.is_empty() {
             let items = self.analysis.citations.list(self.run.case.injection.evidence.iter().map(|item| &item.id));
@@ -43,7 +50,8 @@ impl Report<'_> {
             ];
             blocks.push(Block::notice(Tone::Caution, ("late-evidence", "unused"), text));
         }
-        blocks.extend(self.analysis.must_be_true());
+        blocks.extend(self.advice_in_short().filter(|_| advice == Advice::Open));
+        blocks.extend(self.must_be_true());
         blocks.extend(Block::listed("What it is for", brief.strategic_objectives.iter().map(Text::from)));
         blocks
     }

@@ -9,6 +9,9 @@ impl Report<'_> {
         let paper = self.document(Advice::Open);
         let is_news = |block: &Block| match block {
             Block::Notice(notice) => notice.mark.0 != "realism",
+            Block::Part(part) => {
+                part.title == super::audit::BRIDGE.into() || part.title == super::audit::DISPUTED.into()
+            }
             block => matches!(block, Block::Tiles(_)),
         };
         let mut blocks = Vec::from_iter(self.late_move());

@@ -1,4 +1,5 @@
 mod analysis;
+mod audit;
 mod figures;
 mod markup;
 mod report;

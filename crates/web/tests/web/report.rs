@@ -91,7 +91,8 @@ fn what_a_condition_lacks_is_not_recorded() {
     let runs = tempdir().unwrap();
     let setup = Setup { condition: Condition::B, ..setup(example(EXAMPLE).case) };
     let text = words(&page(&run(runs.path(), "b", setup, choosing(Action::Pilot))));
-    let lacking = ["How the seats moved", "Challenges", "Strongest dissent"];
+    let lacking = ["How the seats moved", "Challenges"];
+    assert!(!text.contains("Strongest dissent"), "no seat disagreed");
     lacking.into_iter().for_each(|title| assert_says(&text, &[&format!("{title}\nThis is not recorded.")]));
     assert_says(&text, &["Net present value £5.09m", "late evidence (ev-027) that this run did not use", "Undecided"]);
 }

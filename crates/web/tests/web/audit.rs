@@ -1,0 +1,87 @@
+//! Page one of an audit's paper.
+
+use crate::runs::{run, setup};
+use kriterion_core::load::{Sources, load};
+use kriterion_engine::life::Life;
+use kriterion_engine::protocol::{Recipe, Setup};
+use kriterion_engine::store::{Condition, Run};
+use kriterion_web::document::Document;
+use kriterion_web::{Advice, Report};
+use serde_json::{Value, json};
+
+/// A helpdesk whose NPV is £500,000, and -£250,000 at the share that its logs measure. The first `proposers` seats
+/// propose something, and the same number uphold it.
+fn audited(field: &'static str, id: &'static str, proposers: usize) -> Run {
+    let case = include_str!("../../../engine/tests/committee/helpdesk/case.toml").into();
+    let economics = Some(include_str!("../../../engine/tests/committee/helpdesk/economics.toml").into());
+    let case = load(&Sources { case, economics, ..Sources::default() }).unwrap().case;
+    let proposal = json!({
+        "target": "as-share", "formula": "420 / 4200", "evidence_refs": ["ev-002"], "reason": "The logs say <less>.",
+        "item": "ev-002", "quote": "420 could be automated", "text": "Few tickets can be automated.",
+    });
+    let (mut assessed, mut revised) = (0, 0);
+    let script = move |_: &_, reply: &mut Value| {
+        let (is_first, is_last) = (reply.get("case_against").is_some(), reply.get("upheld").is_some());
+        (assessed, revised) = (assessed + usize::from(is_first), revised + usize::from(is_last));
+        for list in ["corrections", "blockers", "duties", "objections", "rejected", "upheld"] {
+            reply.get_mut(list).into_iter().for_each(|entries| *entries = json!([]));
+        }
+        reply.get_mut("recommendation").into_iter().for_each(|action| *action = json!("DEFER"));
+        if is_first && assessed <= proposers {
+            reply[field] = json!([proposal]);
+        } else if is_last && revised <= proposers {
+            reply["upheld"] = json!([id]);
+        }
+    };
+    let runs = tempfile::tempdir().unwrap();
+    let setup = Setup { condition: Condition::C, edition: Recipe::Audit.latest(), ..setup(case) };
+    Run::load(&run(runs.path(), "audit", setup, script)).unwrap()
+}
+
+fn paper(run: &Run, advice: Advice) -> Document {
+    Report::new(run, &Life::default()).document(advice)
+}
+
+fn page_one(run: &Run, advice: Advice) -> String {
+    Document { views: Vec::new(), ..paper(run, advice) }.markdown().replace('\\', "")
+}
+
+#[test]
+fn an_upheld_correction_opens_the_paper_with_its_bridge_and_quote() {
+    let mut run = audited("corrections", "co:1", 3);
+    for advice in [Advice::Folded, Advice::Omitted, Advice::Open] {
+        let page = page_one(&run, advice);
+        let shown = [
+            "NPV as submitted:** £500k",
+            "NPV on the evidence:** -£250k",
+            "-£750k",
+            "420 could be automated",
+            "Models proposed",
+        ];
+        shown.iter().for_each(|words| assert!(page.contains(words), "{words} is not in {page}"));
+        assert!(!page.contains("is worth the most"), "{page}");
+        assert_eq!(page.contains("Defer."), advice == Advice::Open, "{page}");
+    }
+    let html = paper(&run, Advice::Open).html();
+    assert!(!html.contains("<less>") && !html.contains("Strongest dissent") && !html.contains("would erase the NPV"));
+
+    run.manifest.sealed = true;
+    let sealed = paper(&run, Advice::Open).html();
+    assert!(!sealed.contains("-£250k") && sealed.contains("before any check against its evidence"));
+}
+
+#[test]
+fn nothing_reassures_without_a_caveat_while_a_seat_holds_a_point() {
+    for (field, id, holders, shown) in [
+        ("blockers", "bl:1", 5, "**Money must wait.** Few tickets"),
+        ("duties", "du:1", 3, "**Doing nothing is not open to us.**"),
+        ("blockers", "bl:1", 1, "A blocker, held by 1 of 5 seats"),
+        ("corrections", "co:1", 2, "Held by 2 of 5 seats. Alone, it would make the NPV -£250k"),
+    ] {
+        let page = page_one(&audited(field, id, holders), Advice::Folded);
+        assert!(page.contains(shown) && page.contains("takes no account of the points raised above"), "{page}");
+        assert!(!page.contains("NPV on the evidence:"), "{page}");
+    }
+    let page = page_one(&audited("corrections", "co:1", 0), Advice::Folded);
+    assert!(page.contains("upheld no correction") && !page.contains("takes no account"), "{page}");
+}
