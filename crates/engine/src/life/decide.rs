@@ -185,8 +185,11 @@ fn decision(
     let given = typed_amount.or(same_work.and_then(|kept| kept.amount));
 
     let funding = Funding::before(run, history, option.as_deref());
+    let is_advised = advice.action == action && advice.option == option;
+    let accepts = is_advised && form.disposition == Disposition::Accept;
     // The advised stage may have been funded through another run since. It is never passed over in silence.
-    let advised = advice.stage.as_ref().filter(|_| advice.action == action && advice.option == option);
+    let is_funded = |id: &String| funding.ladder.iter().any(|rung| rung.id == *id && rung.funded);
+    let advised = advice.stage.as_ref().filter(|id| accepts || (is_advised && is_funded(id)));
     let stage = same_work.map_or(form.stage.as_ref().or(advised), |kept| kept.stage.as_ref());
     let rung = match stage {
         None if same_work.is_some() => None,
@@ -194,7 +197,8 @@ fn decision(
         Some(id) => Some(funding.named(id, action, given)?),
         None => funding.next(action),
     };
-    let amount = match given.or(rung.map(|rung| rung.amount)) {
+    let accepted = funding.advised(advice).filter(|_| accepts && rung.map(|rung| &rung.id) == advice.stage.as_ref());
+    let amount = match given.or(accepted).or(rung.map(|rung| rung.amount)) {
         None if action == Action::Scale && funding.left_of_ask() < ROUNDING && funding.released > 0.0 => {
             let message = format!("nothing is left of the ask: {} has been released", currency.full(funding.released));
             return Err(Field::Amount.ask(message, "to release more, give the amount and the reason for it"));
@@ -333,13 +337,13 @@ fn check_correction(
 }
 
 pub(super) fn check_disposition(decision: &Decision, advice: &Recommendation, run: &Run) -> Result<(), Refusal> {
-    // Advice to scale with no stage is advice to release the ask, or what is left of it.
+    // Advice to scale may not know of all that was released before, and is then followed as far as the ask allows.
     let is_the_rest = |before: f64| {
         let left = run.latest_case().brief.ask.amount - before;
         decision.amount.is_some_and(|amount| (amount - left).abs() < ROUNDING)
     };
     let is_rest = advice.action == Action::Scale
-        && advice.stage.is_none()
+        && decision.amount < advice.amount
         && decision.disposition == Disposition::Accept
         && decision.released_before.is_some_and(is_the_rest);
     match (decision.disposition, departure(decision, advice, advice.amount.filter(|_| !is_rest))) {

@@ -4,6 +4,7 @@ use super::account::{funded_outside, sum};
 use super::{Decision, Exception, Field, Gate, History, Refusal, Release, typed};
 use crate::store::Run;
 use kriterion_core::appraisal::Rung;
+use kriterion_core::records::Recommendation;
 use kriterion_core::vocabulary::Action;
 
 /// Amounts are shown to the whole unit, so less than half of one is no difference.
@@ -41,6 +42,15 @@ impl<'a> Funding<'a> {
 
     pub fn left_of_ask(&self) -> f64 {
         (self.run.latest_case().brief.ask.amount - self.released).max(0.0)
+    }
+
+    /// What accepting the advice releases, where that is not simply its stage's amount. Advice to scale may be for the
+    /// whole ask, and then only what is left of the ask counts.
+    pub fn advised(&self, advice: &Recommendation) -> Option<f64> {
+        let stage = self.ladder.iter().find(|rung| Some(&rung.id) == advice.stage.as_ref());
+        let amount = advice.amount.filter(|amount| stage.is_none_or(|rung| rung.amount != *amount))?;
+        Some(if advice.action == Action::Scale { amount.min(self.left_of_ask()) } else { amount })
+            .filter(|amount| *amount >= ROUNDING)
     }
 
     pub(super) fn named(&self, id: &str, action: Action, amount: Option<f64>) -> Result<&Rung, Refusal> {

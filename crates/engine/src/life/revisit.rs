@@ -1,6 +1,6 @@
 //! What is new in a case since its last decisive recommendation.
 
-use super::account::sum;
+use super::account::{funded_outside, sum};
 use super::lineage::ancestors;
 use super::{Account, RangeResult, log, runs_dir_of};
 use crate::store::{Run, RunFolder};
@@ -37,7 +37,7 @@ pub fn revisit(parent: &RunFolder, runs_dir: &Path, current: &Case) -> Result<Re
     }
     let mut warnings = [account.warnings.clone(), overridden(&run.case, current)].concat();
     let mut case = current.after_late_evidence();
-    warnings.extend(mark_funding(&mut case, &account));
+    warnings.extend(mark_funding(&mut case, &account, &run));
     let mut baseline = run.clone();
     for folder in ancestors(parent, runs_dir) {
         if log::advice(&baseline)?.action.is_decisive() {
@@ -58,11 +58,13 @@ pub fn revisit(parent: &RunFolder, runs_dir: &Path, current: &Case) -> Result<Re
 }
 
 /// Writes into the case what people have released, so that it is neither advised again nor counted as it was planned.
-fn mark_funding(case: &mut Case, account: &Account) -> Vec<String> {
+fn mark_funding(case: &mut Case, account: &Account, parent: &Run) -> Vec<String> {
     let (currency, mut warnings) = (case.currency().0.to_owned(), Vec::new());
     let releases = || account.history.releases.iter();
     if account.is_funded() {
-        case.brief.ask.released = Some(sum(releases().filter(|release| release.decision.currency == currency)));
+        let outside: f64 = funded_outside(&account.history, parent, None).iter().map(|rung| rung.amount).sum();
+        let recorded = sum(releases().filter(|release| release.decision.currency == currency));
+        case.brief.ask.released = Some(recorded + outside);
     }
     let stages = case.economics.as_mut().map_or(&mut [][..], |economics| &mut economics.stages);
     for decision in releases().map(|release| &release.decision) {

@@ -32,7 +32,7 @@ impl Report<'_> {
         }
         let note = "The figures below are those that this run was given. They take no account of what came after it.";
         blocks.push(Block::notice(Tone::Neutral, ("figures", "before-decision"), note));
-        let is_open = self.life.decision.is_none() && self.run.case.brief.ask.released == Some(self.account.released);
+        let is_open = self.life.decision.is_none() && self.run.case.brief.ask.released >= Some(self.account.released);
         blocks.extend(if is_open { figures } else { account::without_planned_risk(figures, &self.account) });
         blocks
     }

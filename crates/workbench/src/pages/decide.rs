@@ -192,13 +192,19 @@ fn details(record: &Record) -> [Field; 4] {
 
 /// Each action, with what it would release for the option that is advised.
 fn priced_actions(record: &Record) -> Vec<Choice> {
-    let option = record.run.deliberation.recommendation.as_ref().and_then(|advice| advice.option.as_deref());
+    let advice = record.run.deliberation.recommendation.as_ref();
+    let option = advice.and_then(|advice| advice.option.as_deref());
     let funding = Funding::before(&record.run, &record.account.history, option.filter(|id| *id != DO_NOTHING));
     let money = |amount| record.run.case.currency().full(amount);
-    let priced = |(choice, action): (Choice, &Action)| match funding.next(*action) {
-        Some(rung) => choice.hint(format!("{} for “{}”", money(rung.amount), stage(rung))),
-        None if *action == Action::Scale => choice.hint(format!("{} is left of the ask", money(funding.left_of_ask()))),
-        None => choice,
+    let priced = |(choice, action): (Choice, &Action)| {
+        let usual = match funding.next(*action) {
+            Some(rung) => Some(format!("{} for “{}”", money(rung.amount), stage(rung))),
+            None => (*action == Action::Scale).then(|| format!("{} is left of the ask", money(funding.left_of_ask()))),
+        };
+        let advised = advice.filter(|advice| advice.action == *action).and_then(|advice| funding.advised(advice));
+        let advised = advised.map(|amount| format!("{} if you accept the advice", money(amount)));
+        let prices: Vec<String> = usual.into_iter().chain(advised).collect();
+        if prices.is_empty() { choice } else { choice.hint(prices.join("; ")) }
     };
     Choice::words(Action::meaning).into_iter().zip(Action::VARIANTS).map(priced).collect()
 }

@@ -84,6 +84,25 @@ fn scaling_past_the_last_stage_releases_what_is_left_and_more_needs_a_reason() {
 }
 
 #[test]
+fn accepting_advice_to_release_the_whole_ask_releases_what_is_left_of_it() {
+    let it = Investment::piloted();
+    let edition = kriterion_engine::protocol::Recipe::Audit.latest();
+    it.play("audit", Setup { edition, ..Setup::new(it.case.clone(), "scripted:model") }, |reply| {
+        let lists = ["corrections", "blockers", "duties", "objections", "rejected", "upheld"];
+        for (key, value) in lists.map(|list| (list, json!([]))).into_iter().chain([("recommendation", json!("SCALE"))])
+        {
+            if let Some(field) = reply.get_mut(key) {
+                *field = value;
+            }
+        }
+    });
+    let accepting = DecisionForm { disposition: Disposition::Accept, ..decision(Action::Scale) };
+    assert_eq!(it.decide("audit", accepting).unwrap().account.released, 4_200_000.0);
+    it.sign("audit", terms()).unwrap();
+    it.assert_valid("audit");
+}
+
+#[test]
 fn a_correction_of_the_reasons_keeps_the_amount() {
     let it = Investment::example("coding-agent-rollout");
     it.run("one", Action::Pilot);
