@@ -78,9 +78,10 @@ fn no_page_before_the_reveal_depends_on_the_advice() {
         pages.push(browser.submit("/runs/r", &[("action", "DEFER")]).says("Reveal the recommendation").html);
         pages.push(browser.get("/").html);
         assert!(browser.get("/runs/r/decide").html.contains(&format!("data-action=\"{advice}\"")));
-        let incidental =
-            regex::Regex::new(r"\d+ \w+ \d{4}(, \d\d:\d\d UTC)?|[\d,]+ tokens in and [\d,]+|kept on this computer.*")
-                .unwrap();
+        let incidental = regex::Regex::new(
+            r"\d+ \w+ \d{4}(, \d\d:\d\d UTC)?|[\d,]+ tokens in and [\d,]+|kept on this computer.*|once. value=.\w+",
+        )
+        .unwrap();
         pages.iter().map(|html| incidental.replace_all(html, "").into_owned()).collect::<Vec<_>>()
     };
     for (funding, refusing) in pages("PILOT").iter().zip(pages("REJECT")) {
@@ -114,14 +115,14 @@ fn a_decision_is_contracted_reviewed_and_revisited() {
         .send(&form, &[("kill", "weekly use below 30%"), ("review_date", "04/05/2099"), ("next_decision", "Roll out")]);
     assert!(form.error("review_date").unwrap().contains("could be"));
     browser.send(&form, &[("review_date", "4 May 2099")]).says("The outcome contract is signed");
+    browser.submit(&at("/committee"), &[]).says("Nothing is new");
     browser
         .submit(&format!("{run}/review"), &[("measure-0", "20%"), ("source", "Usage log")])
         .says("A kill criterion has tripped");
     browser.get("/").says("Kill criterion tripped").says("£420k").says("4 May 2099");
     sandbox.ok(&format!("validate-run {}", &run[1..]));
 
-    browser.submit(&at("/committee"), &[]).says("Nothing is new");
-    browser.submit(&at("/evidence/0"), &[("claim", "Few engineers used it.")]);
+    // The review alone is news.
     let revisit = browser.submit(&at("/committee"), &[]).path;
     browser.wait_for(&revisit, "Your own view first");
     assert!(

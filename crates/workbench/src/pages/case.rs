@@ -47,7 +47,12 @@ pub fn overview(bench: &Bench, visit: &Visit) -> Answer {
     let mut page = editor.page("", &brief.title);
     page = page.blocks(realism.into_iter().chain([Block::Question((&brief.decision_requested).into()), facts]));
     let mut headline = analysis.headline();
-    if let Some(account) = Account::load(bench.workspace.runs_dir()?, &brief.id)? {
+    let found = bench.workspace.runs_dir().and_then(|runs| Ok(Account::load(runs, &brief.id)?));
+    if let Err(failure) = &found {
+        let text = format!("Funding cannot be added up. {}", sentences(&failure.error));
+        page = page.blocks([Block::notice(Tone::Caution, ("account", "unread"), text)]);
+    }
+    if let Ok(Some(account)) = found {
         page = page.blocks(account::summary(&account));
         buttons.splice(0..0, super::decided::steps(&account));
         headline = account::beside_draft(headline, &account, appraisal.as_ref());

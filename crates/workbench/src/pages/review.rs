@@ -24,7 +24,8 @@ pub fn enter(bench: &Bench, visit: &Visit) -> Answer {
     let mut form = form.hide("contract", contract.event.to_string()).back(record.url("")).filled(visit);
     // The fields go by position, so under another contract they would stand for other measures.
     if visit.all("contract").any(|event| event != contract.event.to_string()) {
-        form.outdate();
+        let hint = "check each figure against the measures below, and send it again";
+        form.refuse("", &kriterion_engine::Error::new("the contract was replaced after you opened this form", hint));
     }
     if visit.posted && form.is_sound() {
         let (review, renamed) = entered(&form, contract, case);
