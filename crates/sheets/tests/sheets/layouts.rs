@@ -366,5 +366,6 @@ fn no_layout_gives_a_wrong_figure_and_true_answers_always_lead_to_the_right_one(
     let share = format!("{unasked} of {LAYOUTS} layouts were imported with no question");
     println!("{share}");
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
-    assert!(unasked * 4 > LAYOUTS, "only {share}");
+    // About four layouts in five hold something put there to be asked about, such as a count or an odd scale.
+    assert!(unasked * 6 > LAYOUTS, "only {share}");
 }

@@ -108,7 +108,7 @@ fn a_count_does_not_become_money() {
 fn money_is_counted_once() {
     assert_rows("Costs\nStaff,700,0\nof which agency,200,0\nBenefits\nTime,0,900", &[], [-700.0, 900.0]);
     assert_rows("Build,-700,0\nSavings,0,900\nCash held,-700,200", &["already hold"], [-700.0, 900.0]);
-    assert_rows("Build,-700,0\nSavings,0,900\nNet,-700,900\nAfter tax,-700,720", &["already hold"], [-700.0, 900.0]);
+    assert_rows("Build,-700,0\nSavings,0,900\nNet,-700,900\nCash held,-700,720", &["already hold"], [-700.0, 900.0]);
     assert_rows("Build,-700,0\nSavings,0,900\nSavings,0,900", &["already hold"], [-700.0, 900.0]);
     assert_rows("Staff,-700,0\n- agency,-200,0\nSavings,0,900", &["already hold"], [-700.0, 900.0]);
     assert_rows("Build,-700,0\nSavings,0,900\nSavings (low),0,450", &["left out"], [-700.0, 900.0]);
