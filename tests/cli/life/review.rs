@@ -35,7 +35,7 @@ fn an_actual_in_doubt_is_refused() {
         ("--actual as-shar=0.3", "did you mean `as-share`?"),
         ("--actual as-share=30", "could be 30% or 3000%"),
         ("--actual as-share=high", "is not a number"),
-        ("--actual 'as-spend=$5'", "wrong unit"),
+        ("--actual 'as-spend=$5'", "is not in the unit"),
         ("--actual use=0.45", "same unit as the target"),
         ("--actual 'wait=1 week'", "same unit as the target"),
         ("--actual as-share=0.3 --actual share=0.2", "two actuals"),

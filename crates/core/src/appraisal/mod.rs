@@ -8,13 +8,11 @@ mod funding;
 mod linked;
 mod range;
 mod record;
-mod statement;
 mod switching;
 mod valuer;
 
 pub(crate) use flows::peak_funding;
 pub use record::*;
-pub use statement::StatementRow;
 
 use crate::case::Case;
 use crate::findings;

@@ -64,7 +64,7 @@ fn residual_value_counts_and_a_write_off_does_not() {
 }
 
 #[test]
-fn the_budget_and_the_statement_follow_the_financial_year() {
+fn the_budget_follows_the_financial_year() {
     let appraisal = appraised(
         &[],
         "discount_rate = 0\nperiods = 4\nperiod = 'quarter'\nstart_date = 2027-01-01\nfinancial_year_start = 4\nlines = [
@@ -74,9 +74,6 @@ fn the_budget_and_the_statement_follow_the_financial_year() {
     );
     let budget: Vec<_> = appraisal.preferred.budget.iter().map(|year| (&*year.year, year.capex, year.opex)).collect();
     assert_eq!(budget, [("FY2026/27", 100.0, 10.0), ("FY2027/28", 0.0, 30.0)]);
-    let rows = appraisal.statement(&appraisal.preferred);
-    let rows: Vec<_> = rows.iter().map(|row| (row.cash_out, row.cash_in, row.running_total)).collect();
-    assert_eq!(rows, [(100.0, 0.0, -100.0), (10.0, 40.0, -70.0), (30.0, 120.0, 20.0)]);
     assert_close(appraisal.preferred.payback_years.unwrap(), (3.0 + 1.0 / 3.0) / 4.0, 1e-12);
 }
 
