@@ -1,7 +1,7 @@
 //! Kriterion as a user runs it: one process, from loading the model to writing the report.
 
+use crate::results::Lap;
 use crate::server::log_to;
-use crate::sitting::Lap;
 use crate::waves::usage;
 use crate::{Contender, Race};
 use anyhow::{Result, ensure};

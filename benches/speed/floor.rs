@@ -3,8 +3,8 @@
 //! Each distinct prompt prefix is read once, at its own depth. A wave's replies are written together, a token of each
 //! at a step, so the batch narrows as replies end. Nothing is paid for loading, grammar, sampling or HTTP.
 
+use crate::results::Lap;
 use crate::server::log_to;
-use crate::sitting::Lap;
 use crate::waves::{Wave, usage};
 use crate::{Contender, Race, llama};
 use anyhow::{Result, ensure};

@@ -1,8 +1,8 @@
 //! llama-server from a build for this CPU, at the best settings that trials found.
 
+use crate::results::Lap;
 use crate::served::{self, Rival};
 use crate::server::{Server, free_address};
-use crate::sitting::Lap;
 use crate::waves::Wave;
 use crate::{Contender, Race};
 use anyhow::Result;

@@ -7,15 +7,15 @@ mod gguf;
 mod llama;
 mod ollama;
 mod report;
+mod results;
 mod served;
 mod server;
-mod sitting;
 mod waves;
 
 use anyhow::{Context, Result};
 use clap::Parser;
+use results::{Lap, Results};
 use serde::{Deserialize, Serialize};
-use sitting::{Lap, Sitting};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -78,15 +78,15 @@ fn main() -> Result<ExitCode> {
     let contenders = args.lineup()?;
     fs_err::create_dir_all(&args.out)?;
     let race = Race { weights: gguf::Weights::find(&args.model)?, args };
-    let mut sitting = Sitting::open(&race, contenders[0] == Contender::Kriterion)?;
-    report::heading(&sitting);
+    let mut results = Results::open(&race, contenders[0] == Contender::Kriterion)?;
+    report::heading(&results);
     let mut status = ExitCode::SUCCESS;
     for contender in contenders {
         eprintln!("running {contender}");
-        match race.run(contender, &sitting) {
+        match race.run(contender, &results) {
             Ok(lap) => {
                 report::lap(contender, &lap);
-                sitting.record(contender, lap, &race)?;
+                results.record(contender, lap, &race)?;
             }
             Err(error) if contender == Contender::Kriterion => return Err(error),
             Err(error) => {
@@ -95,7 +95,7 @@ fn main() -> Result<ExitCode> {
             }
         }
     }
-    report::ratios(&sitting, &race.weights);
+    report::ratios(&results, &race.weights);
     Ok(status)
 }
 
@@ -128,12 +128,12 @@ impl Args {
 }
 
 impl Race {
-    fn run(&self, contender: Contender, sitting: &Sitting) -> Result<Lap> {
+    fn run(&self, contender: Contender, results: &Results) -> Result<Lap> {
         match contender {
             Contender::Kriterion | Contender::ConditionA | Contender::KernelsOff => embedded::run(self, contender),
-            Contender::Floor => floor::price(self, &sitting.waves()?),
-            Contender::LlamaServer => llama::run(self, &sitting.waves()?),
-            Contender::Ollama => ollama::run(self, &sitting.waves()?),
+            Contender::Floor => floor::price(self, &results.waves()?),
+            Contender::LlamaServer => llama::run(self, &results.waves()?),
+            Contender::Ollama => ollama::run(self, &results.waves()?),
         }
     }
 

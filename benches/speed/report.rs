@@ -2,7 +2,7 @@
 
 use crate::Contender;
 use crate::gguf::Weights;
-use crate::sitting::{Lap, Sitting};
+use crate::results::{Lap, Results};
 
 #[derive(Clone, Copy)]
 enum Target {
@@ -10,9 +10,9 @@ enum Target {
     AtMost(f64),
 }
 
-pub fn heading(sitting: &Sitting) {
-    println!("{}", sitting.terms);
-    for (&contender, earlier) in &sitting.laps {
+pub fn heading(results: &Results) {
+    println!("{}", results.terms);
+    for (&contender, earlier) in &results.laps {
         lap(contender, earlier);
         println!("  measured earlier, at {:.0}", earlier.finished);
     }
@@ -25,11 +25,11 @@ pub fn lap(contender: Contender, lap: &Lap) {
     lap.notes.iter().for_each(|note| println!("  {note}"));
 }
 
-pub fn ratios(sitting: &Sitting, weights: &Weights) {
-    let Some(ours) = sitting.laps.get(&Contender::Kriterion) else { return };
+pub fn ratios(results: &Results, weights: &Weights) {
+    let Some(ours) = results.laps.get(&Contender::Kriterion) else { return };
     println!();
     for (rival, name, least) in [(Contender::Ollama, "Ollama", 2.5), (Contender::LlamaServer, "llama-server", 1.5)] {
-        let (Some(theirs), target) = (sitting.laps.get(&rival), Target::AtLeast(least)) else { continue };
+        let (Some(theirs), target) = (results.laps.get(&rival), Target::AtLeast(least)) else { continue };
         ratio(&format!("{name}'s time over Kriterion's"), theirs.seconds / ours.seconds, target);
         let (written, extra) = (theirs.generated as f64, theirs.generated as f64 - ours.generated as f64);
         let share = format!("  it generated {:.2} times the tokens", written / ours.generated as f64);
@@ -42,7 +42,7 @@ pub fn ratios(sitting: &Sitting, weights: &Weights) {
         }
     }
     for (other, name, most) in [(Contender::Floor, "the floor", 1.15), (Contender::ConditionA, "condition A's", 2.0)] {
-        if let Some(theirs) = sitting.laps.get(&other) {
+        if let Some(theirs) = results.laps.get(&other) {
             ratio(&format!("Kriterion's time over {name}"), ours.seconds / theirs.seconds, Target::AtMost(most));
         }
     }
@@ -52,7 +52,7 @@ pub fn ratios(sitting: &Sitting, weights: &Weights) {
             format!("peak memory over the weights ({file}) and the cache of {} tokens ({cache})", weights.window);
         ratio(&what, peak as f64 / (weights.bytes + weights.cache_bytes) as f64, Target::AtMost(1.3));
     }
-    if let Some(plain) = sitting.laps.get(&Contender::KernelsOff) {
+    if let Some(plain) = results.laps.get(&Contender::KernelsOff) {
         println!("time without Kriterion's kernels over time with them: {:.2}", plain.seconds / ours.seconds);
     }
 }

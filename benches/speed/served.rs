@@ -1,6 +1,6 @@
 //! Puts a run's requests to a server through Kriterion's own HTTP back ends, one at a time, as suits both servers.
 
-use crate::sitting::Lap;
+use crate::results::Lap;
 use crate::waves::Wave;
 use anyhow::{Context, Result};
 use kriterion_models::{Cancel, Finish, Request, Settings, Usage};

@@ -1,7 +1,7 @@
 //! A form that keeps what was typed, and says beside each field what is wrong with it.
 
 use crate::page::{Link, sentences};
-use crate::visit::Visit;
+use crate::page_request::PageRequest;
 use kriterion_engine::{Error, Result};
 use kriterion_service::ErrorKind;
 use kriterion_web::wording::{capital, word};
@@ -136,13 +136,13 @@ impl Form {
     }
 
     /// Takes the values that were posted, if any were, and notes each required field that is empty.
-    pub fn filled(mut self, visit: &Visit) -> Self {
-        for field in self.fields_mut().filter(|_| visit.posted) {
-            let typed = visit.all(&field.name).filter(|value| !value.trim().is_empty());
+    pub fn filled(mut self, page_request: &PageRequest) -> Self {
+        for field in self.fields_mut().filter(|_| page_request.posted) {
+            let typed = page_request.all(&field.name).filter(|value| !value.trim().is_empty());
             let keeps_space = matches!(field.control, Control::Source);
             field.values = typed.map(|value| if keeps_space { value } else { value.trim() }.into()).collect();
             field.error = match field.control {
-                Control::File { .. } => visit.file.is_none().then(|| "Choose a file.".into()),
+                Control::File { .. } => page_request.file.is_none().then(|| "Choose a file.".into()),
                 _ if !field.required || !field.values.is_empty() => None,
                 Control::Select | Control::Radio => Some("Choose one.".into()),
                 _ => Some("Fill this in.".into()),
@@ -212,10 +212,11 @@ impl Form {
     }
 
     /// Keeps fields for questions that the service may raise. One that has been answered stays on the form.
-    pub fn may_ask(&mut self, mut fields: Vec<Field>, visit: &Visit) {
-        for field in fields.iter_mut().filter(|_| visit.posted) {
-            field.values =
-                Vec::from_iter(Some(visit.get(&field.name).trim().into()).filter(|text: &String| !text.is_empty()));
+    pub fn may_ask(&mut self, mut fields: Vec<Field>, page_request: &PageRequest) {
+        for field in fields.iter_mut().filter(|_| page_request.posted) {
+            field.values = Vec::from_iter(
+                Some(page_request.get(&field.name).trim().into()).filter(|text: &String| !text.is_empty()),
+            );
         }
         self.follow_ups = fields;
         self.raise(|field| !field.values.is_empty());

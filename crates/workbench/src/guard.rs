@@ -1,6 +1,6 @@
 //! Lets in the person who started the workbench, and no other site or user of the machine.
 
-use crate::visit::Failure;
+use crate::page_request::Failure;
 use axum::extract::{Request, State};
 use axum::http::header::{self, HeaderName};
 use axum::http::{HeaderValue, Method, StatusCode};

@@ -1,6 +1,6 @@
 //! Kriterion in a browser, on the same files and through the same engine as the command line.
 //!
-//! A request passes the `guard` and becomes a `Visit`. One of the `pages` answers it with a `Page` of report blocks
+//! A request passes the `guard` and becomes a `PageRequest`. One of the `pages` answers it with a `Page` of report blocks
 //! and forms. No rule of the domain lives here.
 
 mod editor;
@@ -10,10 +10,10 @@ mod jobs;
 mod models;
 mod once;
 mod page;
+mod page_request;
 mod pages;
 mod routes;
 mod shelf;
-mod visit;
 mod workspace;
 
 pub use models::Models;
@@ -42,17 +42,17 @@ pub struct Options {
 pub struct Workbench {
     listener: TcpListener,
     guard: Guard,
-    bench: Bench,
+    app: App,
 }
 
 /// What every page can reach.
-struct Bench {
+struct App {
     workspace: workspace::Workspace,
     models: Models,
     examples: Vec<(String, Sources)>,
     runs: jobs::Runs,
     /// Spreadsheets that await their import.
-    uploads: shelf::Shelf<visit::File>,
+    uploads: shelf::Shelf<page_request::File>,
     /// Documents whose proposals await a person.
     readings: shelf::Shelf<pages::Reading>,
     submissions: once::Submissions,
@@ -67,7 +67,7 @@ impl Workbench {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
             Error::new(format!("cannot listen on port {port}: {error}"), "choose another --port; 0 takes a free one")
         })?;
-        let bench = Bench {
+        let app = App {
             workspace: workspace::Workspace::open(&workspace, runs_dir.as_deref())?,
             models,
             examples,
@@ -77,7 +77,7 @@ impl Workbench {
             submissions: Default::default(),
             news: Default::default(),
         };
-        Ok(Self { guard: Guard::new(listener.local_addr()?.port()), listener, bench })
+        Ok(Self { guard: Guard::new(listener.local_addr()?.port()), listener, app })
     }
 
     /// The address to open. It holds the token, which is new at each start.
@@ -87,7 +87,7 @@ impl Workbench {
 
     /// Answers until the process ends.
     pub fn serve(self) -> Result<()> {
-        let app = routes::router(Arc::new(self.bench), self.guard);
+        let app = routes::router(Arc::new(self.app), self.guard);
         self.listener.set_nonblocking(true)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         Ok(runtime.block_on(async { axum::serve(tokio::net::TcpListener::from_std(self.listener)?, app).await })?)

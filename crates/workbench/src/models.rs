@@ -1,7 +1,7 @@
 //! Which models a person may choose, and where each would send the case.
 
 use crate::form::{Choice, Field, Form};
-use crate::visit::Visit;
+use crate::page_request::PageRequest;
 use kriterion_engine::{Error, Result};
 use kriterion_models::{Backend, Fault, Model, Notify, Spec};
 use kriterion_service::models;
@@ -26,7 +26,7 @@ pub(crate) struct Route {
 
 impl Models {
     /// Adds the fields that choose a model.
-    pub(crate) fn ask(&self, form: Form, visit: &Visit) -> Form {
+    pub(crate) fn ask(&self, form: Form, page_request: &PageRequest) -> Form {
         let route = self.route(None);
         let choice = |spec: &Spec| Choice::new(spec.to_string(), title(spec)).hint(route.describe(spec));
         let mut choices: Vec<Choice> = self.offered.iter().map(choice).collect();
@@ -34,10 +34,10 @@ impl Models {
         let default = choices[0].value.clone();
         let name = Field::text("other", "Model's name").optional();
         let other = [name.hint("Such as ollama:qwen3:8b, or openai: or anthropic: and a name."), address_field()];
-        let typed = self.route(Some(visit.get("address")));
-        let host = visit.get("other").parse().ok().and_then(|spec| typed.host(&spec));
+        let typed = self.route(Some(page_request.get("address")));
+        let host = page_request.get("other").parse().ok().and_then(|spec| typed.host(&spec));
         let form = form.fields([Field::radios("model", "Model", choices).value(default)]).fold("Another model", other);
-        form.fields(consent_field(host.filter(|_| visit.get("model") == OTHER)))
+        form.fields(consent_field(host.filter(|_| page_request.get("model") == OTHER)))
     }
 
     /// `None` when the form now says what is missing.

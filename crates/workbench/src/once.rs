@@ -4,7 +4,7 @@
 //! which is remembered. The same token with the same fields then waits for that answer and gets it too.
 
 use crate::lock;
-use crate::visit::{Answer, Reply, Visit};
+use crate::page_request::{Answer, PageRequest, Reply};
 use kriterion_web::document::{Block, Tone};
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -19,11 +19,11 @@ type Outcome = Arc<Mutex<Option<(String, Vec<Block>)>>>;
 pub struct Submissions(Mutex<VecDeque<(String, Outcome)>>);
 
 impl Submissions {
-    pub fn once(&self, visit: &Visit, answer: impl FnOnce() -> Answer) -> Answer {
-        if !visit.posted || visit.get("once").is_empty() {
+    pub fn once(&self, page_request: &PageRequest, answer: impl FnOnce() -> Answer) -> Answer {
+        if !page_request.posted || page_request.get("once").is_empty() {
             return answer();
         }
-        let outcome = self.outcome_of(visit.fingerprint());
+        let outcome = self.outcome_of(page_request.fingerprint());
         let mut outcome = lock(&outcome);
         if let Some((address, news)) = outcome.clone() {
             let notice = Block::notice(Tone::Neutral, ("news", "repeated"), "That was sent twice, and done once.");

@@ -1,7 +1,7 @@
 //! A page: report blocks, forms and buttons in one frame. The templates escape every string.
 
 use crate::form::Form;
-use crate::visit::{Answer, Reply};
+use crate::page_request::{Answer, Reply};
 use axum::http::StatusCode;
 use kriterion_engine::Error;
 use kriterion_web::document::{Block, Span, Text, Tone};

@@ -1,8 +1,8 @@
 //! Every address, and the page that answers it. One function both shows a form and takes it back.
 
 use crate::guard::{Guard, protect};
-use crate::visit::{Answer, Failure, MAX_FORM_BYTES, MAX_UPLOAD_BYTES, Visit};
-use crate::{Bench, pages};
+use crate::page_request::{Answer, Failure, MAX_FORM_BYTES, MAX_UPLOAD_BYTES, PageRequest};
+use crate::{App, pages};
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::{StatusCode, header};
@@ -12,9 +12,9 @@ use std::sync::Arc;
 
 pub const STYLES: &str = "/assets/workbench.css";
 
-type Handler = fn(&Bench, &Visit) -> Answer;
+type Handler = fn(&App, &PageRequest) -> Answer;
 
-pub fn router(bench: Arc<Bench>, guard: Guard) -> Router {
+pub fn router(app: Arc<App>, guard: Guard) -> Router {
     let styles = [kriterion_web::STYLESHEET, include_str!("../assets/workbench.css")].concat();
     let script = include_str!("../assets/workbench.js");
     Router::new()
@@ -58,28 +58,28 @@ pub fn router(bench: Arc<Bench>, guard: Guard) -> Router {
         .route("/assets/workbench.js", get(([(header::CONTENT_TYPE, "text/javascript; charset=utf-8")], script)))
         .fallback(async || Failure::missing("page"))
         .layer(axum::middleware::from_fn_with_state(guard, protect))
-        .with_state(bench)
+        .with_state(app)
 }
 
-fn page(handler: Handler) -> MethodRouter<Arc<Bench>> {
+fn page(handler: Handler) -> MethodRouter<Arc<App>> {
     route(handler, MAX_FORM_BYTES)
 }
 
-fn upload(handler: Handler) -> MethodRouter<Arc<Bench>> {
+fn upload(handler: Handler) -> MethodRouter<Arc<App>> {
     route(handler, MAX_UPLOAD_BYTES)
 }
 
-fn route(handler: Handler, limit: usize) -> MethodRouter<Arc<Bench>> {
-    let respond = move |State(bench), request: Request| answer(bench, request, handler, limit);
+fn route(handler: Handler, limit: usize) -> MethodRouter<Arc<App>> {
+    let respond = move |State(app), request: Request| answer(app, request, handler, limit);
     get(respond).post(respond).layer(DefaultBodyLimit::max(limit))
 }
 
 /// Pages read files and compute, so they run off the thread that takes requests.
-async fn answer(bench: Arc<Bench>, request: Request, handler: Handler, limit: usize) -> Result<Response, Failure> {
-    let visit = Visit::read(request, limit).await?;
+async fn answer(app: Arc<App>, request: Request, handler: Handler, limit: usize) -> Result<Response, Failure> {
+    let page_request = PageRequest::read(request, limit).await?;
     let work = move || {
-        let answer = bench.submissions.once(&visit, || handler(&bench, &visit));
-        answer.map(|reply| reply.respond(&bench, &visit)).into_response()
+        let answer = app.submissions.once(&page_request, || handler(&app, &page_request));
+        answer.map(|reply| reply.respond(&app, &page_request)).into_response()
     };
     tokio::task::spawn_blocking(work).await.map_err(|_| {
         Failure::new(StatusCode::INTERNAL_SERVER_ERROR, "this page failed", "the terminal has the details to report")

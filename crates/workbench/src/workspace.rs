@@ -3,7 +3,7 @@
 //! A case is found by listing the workspace and comparing names, so no text from a browser becomes its path.
 
 use crate::page::segment;
-use crate::visit::Failure;
+use crate::page_request::Failure;
 use axum::http::StatusCode;
 use kriterion_core::load::{CASE_FILE, ECONOMICS_FILE, INJECTION_FILE};
 use kriterion_engine::case_folder::{CaseFolder, HISTORY};

@@ -6,9 +6,9 @@ mod part_form;
 
 pub use part_form::{PartForm, Question};
 
-use crate::Bench;
+use crate::App;
 use crate::form::Form;
-use crate::visit::{Failure, Reply, Visit};
+use crate::page_request::{Failure, PageRequest, Reply};
 use crate::workspace::Site;
 use kriterion_core::fingerprint::fingerprint;
 use kriterion_core::load::{Sources, load};
@@ -25,12 +25,12 @@ pub struct Editor {
 }
 
 impl Editor {
-    pub fn open(bench: &Bench, visit: &Visit) -> Result<Self, Failure> {
-        Self::at(bench, bench.workspace.find(visit.part("case"))?)
+    pub fn open(app: &App, page_request: &PageRequest) -> Result<Self, Failure> {
+        Self::at(app, app.workspace.find(page_request.part("case"))?)
     }
 
-    pub fn at(bench: &Bench, site: Site) -> Result<Self, Failure> {
-        let folder = bench.workspace.folder(&site)?;
+    pub fn at(app: &App, site: Site) -> Result<Self, Failure> {
+        let folder = app.workspace.folder(&site)?;
         let sources = folder.sources()?;
         Ok(Self { site, folder, files: CaseFiles::of(&sources), sources })
     }
@@ -44,10 +44,10 @@ impl Editor {
     }
 
     /// Fills in a form that acts on the whole case, and so is refused if any of it has changed since it was opened.
-    pub fn form(&self, form: Form, visit: &Visit) -> Form {
-        let opened = if visit.posted { visit.get("version").into() } else { version(&self.sources) };
-        let is_stale = visit.posted && opened != version(&self.sources);
-        let mut form = form.hide("version", opened).filled(visit);
+    pub fn form(&self, form: Form, page_request: &PageRequest) -> Form {
+        let opened = if page_request.posted { page_request.get("version").into() } else { version(&self.sources) };
+        let is_stale = page_request.posted && opened != version(&self.sources);
+        let mut form = form.hide("version", opened).filled(page_request);
         if is_stale {
             form.outdate();
         }

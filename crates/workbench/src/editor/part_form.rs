@@ -2,7 +2,7 @@
 //! so that only what the person changed is sent to the service, with what it was changed from.
 
 use crate::form::{Field, Form};
-use crate::visit::Visit;
+use crate::page_request::PageRequest;
 use kriterion_service::ErrorKind;
 use kriterion_service::edit::{CaseFiles, Changes, Part, Refusal};
 
@@ -35,7 +35,13 @@ impl Question {
 
 impl PartForm {
     /// If the part is not in the files, the form is for a new one, and the fields' own values are suggestions.
-    pub fn new(form: Form, questions: Vec<Question>, files: &CaseFiles, part: Part, visit: &Visit) -> Self {
+    pub fn new(
+        form: Form,
+        questions: Vec<Question>,
+        files: &CaseFiles,
+        part: Part,
+        page_request: &PageRequest,
+    ) -> Self {
         let (mut now, mut open, mut folded) = (Vec::new(), Vec::new(), Vec::new());
         for Question { mut field, folded: is_folded } in questions {
             let shown = files.shown(part, &field.name);
@@ -48,12 +54,13 @@ impl PartForm {
             }
         }
         now.push((BASIS.into(), files.basis(part)));
-        let mut form = form.fields(open).fold("More detail", folded).filled(visit);
+        let mut form = form.fields(open).fold("More detail", folded).filled(page_request);
         let mut changes = Changes::default();
         for (name, shown) in &now {
-            let was = if visit.posted { visit.get(&format!("was.{name}")) } else { shown };
+            let was = if page_request.posted { page_request.get(&format!("was.{name}")) } else { shown };
             form = form.hide(format!("was.{name}"), was);
-            let seen = if visit.get("intent") == OVERWRITE { visit.get(&format!("now.{name}")) } else { was };
+            let seen =
+                if page_request.get("intent") == OVERWRITE { page_request.get(&format!("now.{name}")) } else { was };
             match form.values(name).join("\n") {
                 _ if name == BASIS => changes.basis = Some(seen.into()),
                 typed if files.is_same(part, name, &typed, was) => {}
@@ -64,8 +71,12 @@ impl PartForm {
     }
 
     /// If the form was sent with nothing missing, gives its changes to `save`. A refusal is shown on the form.
-    pub fn submit<T>(&mut self, visit: &Visit, save: impl FnOnce(&Changes) -> Result<T, Refusal>) -> Option<T> {
-        if !visit.posted || !self.form.is_sound() {
+    pub fn submit<T>(
+        &mut self,
+        page_request: &PageRequest,
+        save: impl FnOnce(&Changes) -> Result<T, Refusal>,
+    ) -> Option<T> {
+        if !page_request.posted || !self.form.is_sound() {
             return None;
         }
         save(&self.changes).map_err(|refusal| self.refuse(&refusal)).ok()

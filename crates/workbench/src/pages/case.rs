@@ -1,10 +1,10 @@
 //! A case as a whole: its appraisal, or what stands in the way of one.
 
-use crate::Bench;
+use crate::App;
 use crate::editor::{Editor, address, kinds};
 use crate::form::Form;
 use crate::page::{Link, Page, link, sentences, with_aside};
-use crate::visit::{Answer, Failure, Reply, Visit};
+use crate::page_request::{Answer, Failure, PageRequest, Reply};
 use crate::workspace::Site;
 use kriterion_core::case::Case;
 use kriterion_core::load::{Loaded, load};
@@ -17,10 +17,10 @@ use kriterion_web::document::{Block, Text, Tone};
 use kriterion_web::wording::{date, name};
 use kriterion_web::{Analysis, account};
 
-pub fn overview(bench: &Bench, visit: &Visit) -> Answer {
-    let site = bench.workspace.find(visit.part("case"))?;
-    bench.workspace.folder(&site)?;
-    let editor = match Editor::at(bench, site.clone()) {
+pub fn overview(app: &App, page_request: &PageRequest) -> Answer {
+    let site = app.workspace.find(page_request.part("case"))?;
+    app.workspace.folder(&site)?;
+    let editor = match Editor::at(app, site.clone()) {
         Ok(editor) => editor,
         Err(failure) => return unreadable(&site, &failure),
     };
@@ -39,7 +39,7 @@ pub fn overview(bench: &Bench, visit: &Visit) -> Answer {
     };
     buttons.push(Link::new(linking, site.url("/link")));
     buttons.extend(appraisal.as_ref().map(|_| Link::new(download, site.url("/workbook.xlsx"))));
-    let (to_do, latest) = (to_do(&editor, &case), super::run::table(bench, &brief.id, 1));
+    let (to_do, latest) = (to_do(&editor, &case), super::run::table(app, &brief.id, 1));
     if !case.evidence.is_empty() {
         let marked = to_do.is_none() && latest.is_none();
         buttons.insert(0, Link { marked, ..Link::new("Ask the committee", site.url("/committee")) });
@@ -47,7 +47,7 @@ pub fn overview(bench: &Bench, visit: &Visit) -> Answer {
     let mut page = editor.page("", &brief.title);
     page = page.blocks(realism.into_iter().chain([Block::Question((&brief.decision_requested).into()), facts]));
     let mut headline = analysis.headline();
-    let found = bench.workspace.runs_dir().and_then(|runs| Ok(Account::load(runs, &brief.id)?));
+    let found = app.workspace.runs_dir().and_then(|runs| Ok(Account::load(runs, &brief.id)?));
     if let Err(failure) = &found {
         let text = format!("Funding cannot be added up. {}", sentences(&failure.error));
         page = page.blocks([Block::notice(Tone::Caution, ("account", "unread"), text)]);
@@ -98,8 +98,8 @@ fn unreadable(site: &Site, failure: &Failure) -> Answer {
         .show()
 }
 
-pub fn workbook(bench: &Bench, visit: &Visit) -> Answer {
-    let editor = Editor::open(bench, visit)?;
+pub fn workbook(app: &App, page_request: &PageRequest) -> Answer {
+    let editor = Editor::open(app, page_request)?;
     let Loaded { case, appraisal } = editor.folder.check(&editor.sources)?;
     let appraisal = appraisal.ok_or_else(|| Failure::missing("workbook"))?;
     let bytes = kriterion_sheets::workbook(&case, &appraisal).map_err(Error::from)?;
@@ -107,18 +107,18 @@ pub fn workbook(bench: &Bench, visit: &Visit) -> Answer {
     Ok(Reply::Download { name: format!("{}.xlsx", case.brief.id), kind, bytes })
 }
 
-pub fn remove(bench: &Bench, visit: &Visit) -> Answer {
-    let site = bench.workspace.find(visit.part("case"))?;
-    if visit.posted {
-        let place = bench.workspace.remove(&site)?;
+pub fn remove(app: &App, page_request: &PageRequest) -> Answer {
+    let site = app.workspace.find(page_request.part("case"))?;
+    if page_request.posted {
+        let place = app.workspace.remove(&site)?;
         return Ok(Reply::done("/", format!("The case is removed. Its files are now in {}.", place.display()), &[]));
     }
-    let page = match Editor::at(bench, site.clone()) {
+    let page = match Editor::at(app, site.clone()) {
         Ok(editor) => editor.page("", format!("Remove “{}”?", editor.title())),
         Err(_) => Page::new(format!("Remove “{}”?", site.name)),
     };
     let about = "Its files are set aside, not erased. Its runs and any decisions on them stay on record.";
-    page.say(about).form(Form::new(&visit.path, "Remove the case").back(site.url(""))).show()
+    page.say(about).form(Form::new(&page_request.path, "Remove the case").back(site.url(""))).show()
 }
 
 fn has_gain(case: &Case) -> bool {

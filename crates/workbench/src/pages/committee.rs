@@ -1,12 +1,12 @@
 //! Puts a case to the committee, afresh or as a revisit of the last decision.
 
 use super::run::{self, Listed};
-use crate::Bench;
+use crate::App;
 use crate::editor::Editor;
 use crate::form::{Choice, Field, Form};
 use crate::jobs::Liveness;
 use crate::page::{Link, link};
-use crate::visit::{Answer, Failure, Reply, Visit};
+use crate::page_request::{Answer, Failure, PageRequest, Reply};
 use kriterion_core::case::Case;
 use kriterion_core::load::{Loaded, load};
 use kriterion_core::records::distinct;
@@ -19,10 +19,10 @@ use kriterion_web::wording::name;
 
 const TAB: &str = "/committee";
 
-pub fn start(bench: &Bench, visit: &Visit) -> Answer {
-    let editor = Editor::open(bench, visit)?;
+pub fn start(app: &App, page_request: &PageRequest) -> Answer {
+    let editor = Editor::open(app, page_request)?;
     let Ok(Loaded { case, .. }) = load(&editor.sources) else { return super::case::problems(&editor, TAB) };
-    let runs: Vec<Listed> = run::list(bench).into_iter().filter(|run| run.manifest.case_id == case.brief.id).collect();
+    let runs: Vec<Listed> = run::list(app).into_iter().filter(|run| run.manifest.case_id == case.brief.id).collect();
     let seats: Vec<String> = case.charters.iter().map(|charter| name(&charter.seat)).collect();
     let about = format!(
         "A model plays each seat ({}). The seats judge the case alone, challenge it, and think again. \
@@ -30,7 +30,7 @@ pub fn start(bench: &Bench, visit: &Visit) -> Answer {
         seats.join(", ")
     );
     let (page, earlier) =
-        (editor.page(TAB, "Ask the committee").say(about), run::table(bench, &case.brief.id, usize::MAX));
+        (editor.page(TAB, "Ask the committee").say(about), run::table(app, &case.brief.id, usize::MAX));
     if case.evidence.is_empty() {
         let add = Link::main("Add evidence", editor.site.url("/evidence"));
         return page.say("The committee needs some evidence to weigh.").buttons([add]).blocks(earlier).show();
@@ -40,7 +40,7 @@ pub fn start(bench: &Bench, visit: &Visit) -> Answer {
             ["The committee is at work on this case. ".into(), link("Watch it", run::url(&live.id, ""))],
             "",
         );
-        return match visit.posted {
+        return match page_request.posted {
             true => Ok(Reply::to(run::url(&live.id, ""))),
             false => page.blocks([Block::notice(Tone::Neutral, ("run", "live"), watch)]).blocks(earlier).show(),
         };
@@ -50,28 +50,28 @@ pub fn start(bench: &Bench, visit: &Visit) -> Answer {
         let hint = "This carries the funding forward. Untick it to judge the case as if for the first time.";
         Field::tick("revisit", "Ask what is new since the last decision", true).hint(hint)
     });
-    let form = Form::new(&visit.path, "Start the run").fields(revisit);
-    let form = bench.models.ask(form, visit).fold("Another method", [methods(bench), recipes()]);
-    let mut form = editor.form(form, visit);
-    if let Some((spec, route)) = visit.posted.then(|| bench.models.chosen(&mut form)).flatten() {
+    let form = Form::new(&page_request.path, "Start the run").fields(revisit);
+    let form = app.models.ask(form, page_request).fold("Another method", [methods(app), recipes()]);
+    let mut form = editor.form(form, page_request);
+    if let Some((spec, route)) = page_request.posted.then(|| app.models.chosen(&mut form)).flatten() {
         let (condition, recipe) = (form.word("condition"), form.word("recipe"));
         if condition == Some(Condition::D) && form.optional("address").is_some() {
             form.refuse("address", &Error::new("one address cannot serve a model for each seat", "leave it empty"));
         }
         let (request, mut warnings) = match decided.filter(|_| form.optional("revisit").is_some()) {
-            Some(parent) => revisiting(bench, parent, &case, &mut form)?,
+            Some(parent) => revisiting(app, parent, &case, &mut form)?,
             None => {
                 // A link could lead out of the workspace.
-                let case_path = Some(bench.workspace.folder(&editor.site)?.path().to_owned());
+                let case_path = Some(app.workspace.folder(&editor.site)?.path().to_owned());
                 let case_path = case_path.filter(|path| !path.join("expected.toml").is_symlink());
-                (RunRequest { case_path, ..RunRequest::new(case, bench.workspace.runs_dir()?) }, Vec::new())
+                (RunRequest { case_path, ..RunRequest::new(case, app.workspace.runs_dir()?) }, Vec::new())
             }
         };
         let start = || {
             let request = RunRequest { condition, recipe, sealed: true, ..request };
             let prepared = prepare_with(request, route.models.with_model(&spec))?;
             warnings.extend(prepared.warnings.clone());
-            bench.runs.start(prepared)
+            app.runs.start(prepared)
         };
         match form.is_sound().then(start) {
             Some(Ok(id)) => return Ok(Reply::Redirect(run::url(&id, ""), crate::page::warnings(&warnings).collect())),
@@ -82,16 +82,16 @@ pub fn start(bench: &Bench, visit: &Visit) -> Answer {
     page.form(form).blocks(earlier).show()
 }
 
-fn methods(bench: &Bench) -> Field {
+fn methods(app: &App) -> Field {
     let choice = |condition: Condition, label: String| Choice::new(condition.to_string(), label);
     let mut choices = vec![
         Choice::new("", "The full committee"),
         choice(Condition::B, "Seats alone, with no challenge (quicker)".into()),
         choice(Condition::A, "One adviser that holds every seat's brief".into()),
     ];
-    let seats = bench.models.configured.seat_models.values().filter_map(|spec| spec.parse().ok());
-    let hosts = distinct(seats.filter_map(|spec| bench.models.route(None).host(&spec)));
-    if !bench.models.configured.seat_models.is_empty() {
+    let seats = app.models.configured.seat_models.values().filter_map(|spec| spec.parse().ok());
+    let hosts = distinct(seats.filter_map(|spec| app.models.route(None).host(&spec)));
+    if !app.models.configured.seat_models.is_empty() {
         let sent =
             if hosts.is_empty() { String::new() } else { format!(", sending the case to {}", hosts.join(" and ")) };
         choices.push(choice(Condition::D, format!("A model for each seat, as configured{sent}")));
@@ -108,14 +108,9 @@ fn recipes() -> Field {
 }
 
 /// The request for a revisit, and what the person should know.
-fn revisiting(
-    bench: &Bench,
-    parent: &Listed,
-    case: &Case,
-    form: &mut Form,
-) -> Result<(RunRequest, Vec<String>), Failure> {
-    let runs_dir = bench.workspace.runs_dir()?;
-    let revisit = life::revisit(&bench.workspace.run(&parent.id)?, runs_dir, case)?;
+fn revisiting(app: &App, parent: &Listed, case: &Case, form: &mut Form) -> Result<(RunRequest, Vec<String>), Failure> {
+    let runs_dir = app.workspace.runs_dir()?;
+    let revisit = life::revisit(&app.workspace.run(&parent.id)?, runs_dir, case)?;
     if !revisit.is_new {
         let hint = "add the new evidence or change the assumptions first";
         form.refuse("revisit", &Error::new("nothing is new since the last decision", hint));

@@ -2,17 +2,17 @@
 
 use super::decide::owner;
 use super::run::{self, Record};
-use crate::Bench;
+use crate::App;
 use crate::form::{Choice, Field, Form};
-use crate::visit::{Answer, Reply, Visit};
+use crate::page_request::{Answer, PageRequest, Reply};
 use jiff::ZonedDateTime;
 use kriterion_service::account::{self, ContractForm, Direction, Field as Asked, MeasureForm};
 use kriterion_web::wording::{capital, date};
 
 const MAX_MEASURES: usize = 30;
 
-pub fn sign(bench: &Bench, visit: &Visit) -> Answer {
-    let record = Record::open(bench, visit)?;
+pub fn sign(app: &App, page_request: &PageRequest) -> Answer {
+    let record = Record::open(app, page_request)?;
     let id = record.run.folder.id();
     let old = match record.account.release_to_contract(&id) {
         None => return Ok(Reply::to(record.url(""))),
@@ -21,13 +21,14 @@ pub fn sign(bench: &Bench, visit: &Visit) -> Answer {
         }
         Some(release) => release.contract.as_deref().map(ContractForm::of),
     };
-    let wants_more = visit.get("intent") == "more";
+    let wants_more = page_request.get("intent") == "more";
     let standing = old.as_ref().map_or(1, |contract| contract.measures.len());
-    let rows = visit.get("rows").parse().unwrap_or(standing).clamp(1, MAX_MEASURES - 1) + usize::from(wants_more);
-    let mut form = form(&record, old.as_ref(), rows).filled(visit);
+    let rows =
+        page_request.get("rows").parse().unwrap_or(standing).clamp(1, MAX_MEASURES - 1) + usize::from(wants_more);
+    let mut form = form(&record, old.as_ref(), rows).filled(page_request);
     if wants_more {
         form.forget_errors();
-    } else if visit.posted && form.is_sound() {
+    } else if page_request.posted && form.is_sound() {
         // An empty row is no measure.
         let (rows, measures): (Vec<usize>, Vec<MeasureForm>) =
             (0..rows).map(|row| (row, measure(&mut form, row))).filter(|(_, it)| *it != MeasureForm::default()).unzip();

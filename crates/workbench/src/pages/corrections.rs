@@ -1,25 +1,25 @@
 //! What a run's seats would correct, each with a button that adopts it into the case.
 
 use super::run::Record;
-use crate::Bench;
+use crate::App;
 use crate::editor::Editor;
 use crate::form::{Field, Form};
 use crate::page::{link, sentences};
-use crate::visit::{Answer, Reply, Visit};
+use crate::page_request::{Answer, PageRequest, Reply};
 use kriterion_core::money::Currency;
 use kriterion_engine::Error;
 use kriterion_service::corrections::{self, AdoptRequest, InCase};
 use kriterion_web::document::{Block, Text, Tone};
 use kriterion_web::{Advice, Analysis, CorrectionsView};
 
-pub fn show(bench: &Bench, visit: &Visit) -> Answer {
-    let record = Record::open(bench, visit)?;
+pub fn show(app: &App, page_request: &PageRequest) -> Answer {
+    let record = Record::open(app, page_request)?;
     if record.disclosure() == Advice::Omitted {
         return Ok(Reply::to(record.url("")));
     }
     let (folder, mut page) = (&record.run.folder, record.page("/corrections", "Corrections"));
     let caution = |text: String| [Block::notice(Tone::Bad, ("corrections", "refused"), text)];
-    let cases = bench.workspace.cases().into_iter().filter_map(|site| Editor::at(bench, site).ok());
+    let cases = app.workspace.cases().into_iter().filter_map(|site| Editor::at(app, site).ok());
     let cases: Vec<Editor> =
         cases.filter(|case| case.files.brief("id") == Some(&record.run.manifest.case_id)).collect();
     let case = match &cases[..] {
@@ -30,9 +30,9 @@ pub fn show(bench: &Bench, visit: &Visit) -> Answer {
     };
     match case {
         Err(why) => page = page.blocks(caution(format!("{why}, so nothing can be adopted here."))),
-        Ok(case) if visit.posted => {
+        Ok(case) if page_request.posted => {
             let (correction, event_happened) =
-                (visit.get("correction").into(), !visit.get("event_happened").is_empty());
+                (page_request.get("correction").into(), !page_request.get("event_happened").is_empty());
             match corrections::adopt(folder, &case.folder, &AdoptRequest { correction, event_happened }) {
                 Ok(adopted) => return Ok(Reply::done(record.url("/corrections"), adopted.summary, &adopted.warnings)),
                 Err(error) => {
@@ -59,7 +59,7 @@ pub fn show(bench: &Bench, visit: &Visit) -> Answer {
             let event = each.proposal.correction.event.iter();
             let happened =
                 event.map(|event| Field::tick("event_happened", &format!("This has now happened: {event}"), false));
-            let form = Form::new(&visit.path, format!("Adopt {} into the case", each.id));
+            let form = Form::new(&page_request.path, format!("Adopt {} into the case", each.id));
             page = page.form(form.hide("correction", &each.id).fields(happened));
         }
     }

@@ -2,14 +2,14 @@
 
 use super::decide::owner;
 use super::run::Record;
-use crate::Bench;
+use crate::App;
 use crate::form::{Choice, Field, Form};
-use crate::visit::{Answer, Reply, Visit};
+use crate::page_request::{Answer, PageRequest, Reply};
 use jiff::ZonedDateTime;
 use kriterion_service::account::{self, Course, CourseForm};
 
-pub fn change(bench: &Bench, visit: &Visit) -> Answer {
-    let record = Record::open(bench, visit)?;
+pub fn change(app: &App, page_request: &PageRequest) -> Answer {
+    let record = Record::open(app, page_request)?;
     if !record.account.is_funded() {
         return Ok(Reply::to(record.url("")));
     }
@@ -18,10 +18,10 @@ pub fn change(bench: &Bench, visit: &Visit) -> Answer {
         Field::long("rationale", "Your reasons").hint("For someone who reads this in two years."),
         owner(&record, "Who decides"),
     ];
-    let form = Form::new(&visit.path, "Record the decision").fields(fields).back(record.url(""));
-    let mut form = form.hide("seen", record.account.history.acts.len().to_string()).filled(visit);
+    let form = Form::new(&page_request.path, "Record the decision").fields(fields).back(record.url(""));
+    let mut form = form.hide("seen", record.account.history.acts.len().to_string()).filled(page_request);
     if let Some(course) = form.word::<Course>("course").filter(|_| form.is_sound()) {
-        let acts_seen = visit.get("seen").parse().ok();
+        let acts_seen = page_request.get("seen").parse().ok();
         let change = CourseForm { owner: form.text("owner"), rationale: form.text("rationale"), acts_seen };
         match account::change_course(&record.run.folder, course, &change, &ZonedDateTime::now()) {
             Ok(recorded) => return record.recorded(&format!("The work is {}.", course.as_state()), recorded),

@@ -1,10 +1,10 @@
 //! A person's own view, and then the advice and their decision.
 
 use super::run::Record;
-use crate::Bench;
+use crate::App;
 use crate::form::{Choice, Field, Form};
 use crate::page::link;
-use crate::visit::{Answer, Reply, Visit};
+use crate::page_request::{Answer, PageRequest, Reply};
 use jiff::ZonedDateTime;
 use kriterion_core::quantity;
 use kriterion_core::vocabulary::{Action, DO_NOTHING, Disposition};
@@ -18,12 +18,12 @@ use strum::VariantArray;
 /// Fields that stay out of sight until the service asks for them.
 const QUESTIONS: [Asked; 3] = [Asked::ConfirmAmount, Asked::ReleaseReason, Asked::NeverReleased];
 
-pub fn first_view(bench: &Bench, visit: &Visit) -> Answer {
-    let record = Record::open(bench, visit)?;
-    if !visit.posted || !record.has_advice() || record.disclosure() != Advice::Omitted {
+pub fn first_view(app: &App, page_request: &PageRequest) -> Answer {
+    let record = Record::open(app, page_request)?;
+    if !page_request.posted || !record.has_advice() || record.disclosure() != Advice::Omitted {
         return Ok(Reply::to(record.url("")));
     }
-    let mut form = first_view_form(&record).filled(visit);
+    let mut form = first_view_form(&record).filled(page_request);
     if let (Some(action), true) = (form.word("action"), form.is_sound()) {
         let view = FirstViewForm { action, owner: form.text("owner"), note: form.optional("note") };
         match account::first_view(&record.run.folder, &view, &ZonedDateTime::now()) {
@@ -57,22 +57,22 @@ pub fn ask_first_view(record: &Record, form: Form) -> Answer {
     page.blocks(question.into_iter().chain(standing).chain([Block::note(Text::join(paper, " "))])).form(form).show()
 }
 
-pub fn decide(bench: &Bench, visit: &Visit) -> Answer {
-    let record = Record::open(bench, visit)?;
+pub fn decide(app: &App, page_request: &PageRequest) -> Answer {
+    let record = Record::open(app, page_request)?;
     if !record.has_advice() || record.disclosure() == Advice::Omitted {
         return Ok(Reply::to(record.url("")));
     }
     let mut asked: Vec<Asked> =
-        QUESTIONS.into_iter().filter(|it| visit.all("asked").any(|on| on == it.to_string())).collect();
-    let mut form = decision_form(&record, visit, &asked).filled(visit);
-    let entered = visit.posted.then(|| entered(&mut form, visit)).flatten();
+        QUESTIONS.into_iter().filter(|it| page_request.all("asked").any(|on| on == it.to_string())).collect();
+    let mut form = decision_form(&record, page_request, &asked).filled(page_request);
+    let entered = page_request.posted.then(|| entered(&mut form, page_request)).flatten();
     match entered.map(|decision| account::decide(&record.run.folder, &decision, &ZonedDateTime::now())) {
         Some(Ok(recorded)) => return record.recorded("The decision is recorded.", recorded),
         Some(Err(error)) => {
             let is_new = |question: &Asked| error.field == Some(question.to_string()) && !asked.contains(question);
             let question = QUESTIONS.into_iter().find(is_new);
             asked.extend(question);
-            form = decision_form(&record, visit, &asked).filled(visit);
+            form = decision_form(&record, page_request, &asked).filled(page_request);
             form.refuse_for(error);
         }
         None => {}
@@ -93,10 +93,10 @@ pub fn decide(bench: &Bench, visit: &Visit) -> Answer {
         view.into_iter().chain(advice).chain([grounds]),
     );
     // A form that comes back goes first, so that its errors are in sight.
-    if visit.posted { page.form(form).blocks(blocks).show() } else { page.blocks(blocks).form(form).show() }
+    if page_request.posted { page.form(form).blocks(blocks).show() } else { page.blocks(blocks).form(form).show() }
 }
 
-fn entered(form: &mut Form, visit: &Visit) -> Option<DecisionForm> {
+fn entered(form: &mut Form, page_request: &PageRequest) -> Option<DecisionForm> {
     let (action, disposition) = form.word("action").zip(form.word("disposition")).filter(|_| form.is_sound())?;
     Some(DecisionForm {
         option: form.optional("option"),
@@ -108,13 +108,13 @@ fn entered(form: &mut Form, visit: &Visit) -> Option<DecisionForm> {
         release_reason: form.optional("release_reason"),
         confirm_amount: form.optional("confirm_amount").is_some(),
         never_released: form.optional("never_released").is_some(),
-        acts_seen: visit.get("seen").parse().ok(),
+        acts_seen: page_request.get("seen").parse().ok(),
         ..DecisionForm::new(action, disposition, &form.text("owner"), &form.text("rationale"))
     })
 }
 
 /// A correction starts from the decision as it stands.
-fn decision_form(record: &Record, visit: &Visit, asked: &[Asked]) -> Form {
+fn decision_form(record: &Record, page_request: &PageRequest, asked: &[Asked]) -> Form {
     let (earlier, currency) = (record.life.decision.as_deref(), record.run.case.currency());
     let dispositions = Choice::words(|disposition: Disposition| match disposition {
         Disposition::Accept => "I decide just as it advises",
@@ -150,7 +150,11 @@ fn decision_form(record: &Record, visit: &Visit, asked: &[Asked]) -> Form {
         // A form that was opened before the decision was made is no correction, and is refused as out of date.
         let reason =
             Field::long("reason", "Why the decision is corrected").hint("The earlier decision stays on record.");
-        fields.push(if visit.posted && visit.get("corrects") == "no" { reason.one_of_several() } else { reason });
+        fields.push(if page_request.posted && page_request.get("corrects") == "no" {
+            reason.one_of_several()
+        } else {
+            reason
+        });
     }
     if earlier.is_some() && record.account.history.release_of(&record.run.folder.id()).is_some() {
         fields.push(Field::tick("never_released", "The money on record for this decision never went out", false));

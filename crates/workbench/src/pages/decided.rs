@@ -2,7 +2,7 @@
 
 use super::run::{self, Record};
 use crate::page::{Link, link};
-use crate::visit::Answer;
+use crate::page_request::Answer;
 use kriterion_engine::life::{Account, State};
 use kriterion_web::document::{Block, Text};
 use kriterion_web::wording::date;

@@ -1,11 +1,11 @@
 //! Evidence from a document. A model proposes, code finds each quote, and only a person accepts.
 
-use crate::Bench;
+use crate::App;
 use crate::editor::{Editor, kinds};
 use crate::form::{self, Control, Field, Form};
 use crate::jobs::Job;
 use crate::page::{Page, link, sentence, sentences, warnings};
-use crate::visit::{Answer, Failure, Reply, Visit};
+use crate::page_request::{Answer, Failure, PageRequest, Reply};
 use kriterion_core::load::load;
 use kriterion_core::money::count;
 use kriterion_engine::Error;
@@ -26,20 +26,19 @@ pub struct Reading {
     proposals: OnceLock<Proposals>,
 }
 
-pub fn upload(bench: &Bench, visit: &Visit) -> Answer {
-    let editor = Editor::open(bench, visit)?;
+pub fn upload(app: &App, page_request: &PageRequest) -> Answer {
+    let editor = Editor::open(app, page_request)?;
     let Ok(loaded) = load(&editor.sources) else { return super::case::problems(&editor, TAB) };
     let file =
         Field::new(Control::File { accept: ACCEPT }, "file", "Document").hint("PDF, Word, Markdown or plain text.");
-    let form = Form::new(&visit.path, "Read the document").fields([file]);
-    let mut form = bench.models.ask(form, visit).back(editor.site.url(TAB)).filled(visit);
-    if let Some(file) = visit.file.as_ref().filter(|_| visit.posted) {
+    let form = Form::new(&page_request.path, "Read the document").fields([file]);
+    let mut form = app.models.ask(form, page_request).back(editor.site.url(TAB)).filled(page_request);
+    if let Some(file) = page_request.file.as_ref().filter(|_| page_request.posted) {
         let document = extract::read(&file.name, &file.bytes).map_err(|error| form.refuse("file", &error.into())).ok();
-        if let (Some(document), Some((spec, route)), true) = (document, bench.models.chosen(&mut form), form.is_sound())
-        {
+        if let (Some(document), Some((spec, route)), true) = (document, app.models.chosen(&mut form), form.is_sound()) {
             let (case, name) = (editor.site.name.clone(), file.name.clone());
             let reading = Arc::new(Reading { case, name, document, job: Arc::default(), proposals: OnceLock::new() });
-            let address = format!("{}/{}", visit.path, bench.readings.keep(reading.clone()));
+            let address = format!("{}/{}", page_request.path, app.readings.keep(reading.clone()));
             reading.job.clone().spawn(move |job| {
                 let mut model = route.open(&spec, job.notices())?;
                 let mut progress =
@@ -56,38 +55,40 @@ pub fn upload(bench: &Bench, visit: &Visit) -> Answer {
         }
         form.refuse("file", &Error::new("a browser forgets the file when a form comes back", "choose it again"));
     }
-    let waiting = bench.readings.all().into_iter().filter(|(_, reading)| reading.case == editor.site.name);
-    let waiting = waiting.map(|(id, reading)| link(&reading.name, format!("{}/{id}", visit.path)));
+    let waiting = app.readings.all().into_iter().filter(|(_, reading)| reading.case == editor.site.name);
+    let waiting = waiting.map(|(id, reading)| link(&reading.name, format!("{}/{id}", page_request.path)));
     let about = "A model proposes claims, each with a quote that Kriterion has found in the document. \
                  Nothing becomes evidence until you accept it.";
     editor.page(TAB, "Read a document").say(about).form(form).blocks(Block::listed("Waiting for you", waiting)).show()
 }
 
-pub fn proposals(bench: &Bench, visit: &Visit) -> Answer {
-    let (editor, id) = (Editor::open(bench, visit)?, visit.part("reading"));
-    let reading = bench.readings.get(id).filter(|reading| reading.case == editor.site.name);
+pub fn proposals(app: &App, page_request: &PageRequest) -> Answer {
+    let (editor, id) = (Editor::open(app, page_request)?, page_request.part("reading"));
+    let reading = app.readings.get(id).filter(|reading| reading.case == editor.site.name);
     let reading = reading.ok_or_else(|| Failure::missing("document waiting"))?;
     let (page, state) = (editor.page(TAB, format!("Proposals from {}", reading.name)), reading.job.state());
-    if visit.posted && visit.get("intent") == DISMISS {
-        return Ok(dismiss(bench, visit, &editor, format!("Nothing was added from {}.", reading.name)));
+    if page_request.posted && page_request.get("intent") == DISMISS {
+        return Ok(dismiss(app, page_request, &editor, format!("Nothing was added from {}.", reading.name)));
     }
     match (reading.proposals.get(), state.ended) {
-        (Some(proposals), _) if visit.get("stop").is_empty() => offer(bench, visit, &editor, page, &reading, proposals),
+        (Some(proposals), _) if page_request.get("stop").is_empty() => {
+            offer(app, page_request, &editor, page, &reading, proposals)
+        }
         (_, Some(Err(error))) => page
             .blocks([Block::notice(Tone::Bad, ("reading", "failed"), sentences(&error))])
-            .form(dismissal(visit))
+            .form(dismissal(page_request))
             .show(),
-        _ if visit.posted => {
+        _ if page_request.posted => {
             reading.job.cancel.abandon();
             Ok(match state.done {
-                0 => dismiss(bench, visit, &editor, format!("Stopped reading {}.", reading.name)),
-                _ => Reply::to(&visit.path),
+                0 => dismiss(app, page_request, &editor, format!("Stopped reading {}.", reading.name)),
+                _ => Reply::to(&page_request.path),
             })
         }
         _ => {
             let counted = state.expected.map(|all| format!("Read {} of {}.", state.done, count(all as f64, "passage")));
             let text = state.note.as_deref().map(sentence).or(counted).unwrap_or("Getting the model ready.".into());
-            let stop = Form::new(&visit.path, "Stop reading").quiet().hide("stop", "yes");
+            let stop = Form::new(&page_request.path, "Stop reading").quiet().hide("stop", "yes");
             page.polling()
                 .say("You can leave this page, and come back.")
                 .progress(state.done, state.expected, text)
@@ -97,18 +98,18 @@ pub fn proposals(bench: &Bench, visit: &Visit) -> Answer {
     }
 }
 
-fn dismissal(visit: &Visit) -> Form {
-    Form::new(&visit.path, "Dismiss this reading").hide("intent", DISMISS)
+fn dismissal(page_request: &PageRequest) -> Form {
+    Form::new(&page_request.path, "Dismiss this reading").hide("intent", DISMISS)
 }
 
-fn dismiss(bench: &Bench, visit: &Visit, editor: &Editor, news: String) -> Reply {
-    bench.readings.remove(visit.part("reading"));
+fn dismiss(app: &App, page_request: &PageRequest, editor: &Editor, news: String) -> Reply {
+    app.readings.remove(page_request.part("reading"));
     Reply::done(editor.site.url(TAB), news, &[])
 }
 
 fn offer(
-    bench: &Bench,
-    visit: &Visit,
+    app: &App,
+    page_request: &PageRequest,
     editor: &Editor,
     page: Page,
     reading: &Reading,
@@ -119,10 +120,10 @@ fn offer(
     if proposals.items.is_empty() {
         return page
             .say("The model proposed nothing that the document bears out. A stronger model may do better.")
-            .form(dismissal(visit))
+            .form(dismissal(page_request))
             .show();
     }
-    let mut form = Form::new(&visit.path, "Add the accepted items").button("Reject them all", DISMISS);
+    let mut form = Form::new(&page_request.path, "Add the accepted items").button("Reject them all", DISMISS);
     for (item, number) in proposals.items.iter().zip(1..) {
         let mut verdicts = vec![form::Choice::new("", "Leave it out")];
         verdicts.extend(kinds::categories());
@@ -135,15 +136,15 @@ fn offer(
         form = form.group(&format!("Proposal {number}, {}", item.place), &item.quote, fields);
     }
     let origin = Field::radios("attestation", "Is the document real?", kinds::attestations()).optional();
-    let mut form = form.group("The document", "", [origin]).back(editor.site.url(TAB)).filled(visit);
-    if visit.posted {
+    let mut form = form.group("The document", "", [origin]).back(editor.site.url(TAB)).filled(page_request);
+    if page_request.posted {
         let choices = choices(&mut form, proposals);
         if form.is_sound() && choices.is_empty() {
-            return Ok(dismiss(bench, visit, editor, format!("Nothing was added from {}.", reading.name)));
+            return Ok(dismiss(app, page_request, editor, format!("Nothing was added from {}.", reading.name)));
         }
         match form.is_sound().then(|| accept(&editor.folder, &reading.document, proposals, &choices)) {
             Some(Ok(accepted)) => {
-                bench.readings.remove(visit.part("reading"));
+                app.readings.remove(page_request.part("reading"));
                 let known: Vec<String> =
                     accepted.already.iter().map(|id| format!("one was in the case already, as {id}")).collect();
                 let news = format!("Added {} from {}.", count(accepted.added.len() as f64, "item"), reading.name);

@@ -1,10 +1,10 @@
 //! Links a person's own workbook: upload it, pick its NPV, then pick its inputs. No address need be typed.
 
-use crate::Bench;
+use crate::App;
 use crate::editor::Editor;
 use crate::form::{Choice, Control, Field, Form};
 use crate::page::{Link, Page};
-use crate::visit::{Answer, Failure, File, Reply, Visit};
+use crate::page_request::{Answer, Failure, File, PageRequest, Reply};
 use kriterion_core::case;
 use kriterion_core::load::load;
 use kriterion_core::money::{Currency, number};
@@ -24,25 +24,25 @@ const OFFERED_IN_ALL: usize = 60;
 const NONE: &str = "none";
 
 struct Steps<'a> {
-    bench: &'a Bench,
-    visit: &'a Visit,
+    app: &'a App,
+    page_request: &'a PageRequest,
     editor: Editor,
     stored: Option<case::Link>,
     /// The key of the upload. It is empty when the linked file itself is used.
     upload: String,
 }
 
-pub fn workbook(bench: &Bench, visit: &Visit) -> Answer {
-    let editor = Editor::open(bench, visit)?;
-    let fresh = visit.file.as_ref().map(|file| File { name: file.name.clone(), bytes: file.bytes.clone() });
-    let upload = fresh.map_or(visit.get("upload").into(), |file| bench.uploads.put(Arc::new(file)));
-    let step = visit.get("step");
-    let file = match bench.uploads.get(&upload) {
+pub fn workbook(app: &App, page_request: &PageRequest) -> Answer {
+    let editor = Editor::open(app, page_request)?;
+    let fresh = page_request.file.as_ref().map(|file| File { name: file.name.clone(), bytes: file.bytes.clone() });
+    let upload = fresh.map_or(page_request.get("upload").into(), |file| app.uploads.put(Arc::new(file)));
+    let step = page_request.get("step");
+    let file = match app.uploads.get(&upload) {
         Some(file) => Ok(Some(WorkbookFile::uploaded(&editor.folder, &file.name, file.bytes.to_vec()))),
         None if upload.is_empty() && !step.is_empty() => WorkbookFile::of_case(&editor.folder, &editor.sources),
         None => Ok(None),
     };
-    let steps = Steps { bench, visit, stored: link::stored_link(&editor.sources), editor, upload };
+    let steps = Steps { app, page_request, stored: link::stored_link(&editor.sources), editor, upload };
     match file {
         Ok(Some(file)) if step == "inputs" || step == "link" => steps.pick_inputs(&file),
         Ok(Some(file)) => steps.pick_npv(&file, None),
@@ -56,10 +56,10 @@ impl Steps<'_> {
         let label = if self.stored.is_some() { "A new version of the workbook" } else { "Workbook" };
         let field = Field::new(Control::File { accept: ".xlsx,.xlsm" }, "file", label);
         let field = field.hint("An Excel workbook. The case keeps a copy, and your own file is never changed.");
-        let mut form = Form::new(&self.visit.path, "Read the workbook")
+        let mut form = Form::new(&self.page_request.path, "Read the workbook")
             .fields([field])
             .back(self.editor.site.url(""))
-            .filled(self.visit);
+            .filled(self.page_request);
         if let Some(error) = refusal {
             form.forget_errors();
             form.refuse("file", &error.into());
@@ -73,7 +73,8 @@ impl Steps<'_> {
                 let state = loaded.as_ref().map(view::link).unwrap_or_else(|problems| {
                     problems.0.iter().map(|each| Block::notice(Tone::Bad, ("link", "broken"), &each.message)).collect()
                 });
-                let change = Link::main("Change the cells, or add an option", format!("{}?step=npv", self.visit.path));
+                let change =
+                    Link::main("Change the cells, or add an option", format!("{}?step=npv", self.page_request.path));
                 self.page("The linked workbook").blocks(state).buttons([change])
             }
         };
@@ -90,7 +91,7 @@ impl Steps<'_> {
             .map(|each| Choice::new(&each.cell, format!("{}: {}", each.label, number(each.value))).hint(&each.cell))
             .collect();
         let options = self.options();
-        let option = Some(self.visit.get("option")).filter(|id| !id.is_empty()).unwrap_or(&options[0]);
+        let option = Some(self.page_request.get("option")).filter(|id| !id.is_empty()).unwrap_or(&options[0]);
         let linked = self.linked_option(option).map(|option| option.npv.clone());
         let ticked = linked
             .into_iter()
@@ -101,14 +102,15 @@ impl Steps<'_> {
         let of_option =
             Field::select("option", "It is the value of", options.iter().map(|id| Choice::new(id, name(id))).collect());
         let other = Field::text("other", "Its defined name or address").hint("Such as Model!B7.").optional();
-        let form = Form::new(&self.visit.path, "Next").fields(radios.into_iter().chain([of_option.value(option)]));
+        let form =
+            Form::new(&self.page_request.path, "Next").fields(radios.into_iter().chain([of_option.value(option)]));
         let form = form.fold(
             "The cell is not listed",
-            [other.values(Some(self.visit.get("other").into()).filter(|text: &String| !text.is_empty()))],
+            [other.values(Some(self.page_request.get("other").into()).filter(|text: &String| !text.is_empty()))],
         );
         let mut form = form.hide("upload", &self.upload).hide("step", "inputs").back(self.editor.site.url(""));
         if let Some(error) = refusal {
-            form.refuse(if self.visit.get("other").trim().is_empty() { "npv" } else { "other" }, &error.into());
+            form.refuse(if self.page_request.get("other").trim().is_empty() { "npv" } else { "other" }, &error.into());
         }
         let refused = candidates.iter().filter_map(|each| each.refusal.as_ref());
         let refused = refused.map(|refusal| format!("{refusal}. To mend it, {}.", refusal.hint()).into());
@@ -121,16 +123,17 @@ impl Steps<'_> {
     }
 
     fn pick_inputs(&self, file: &WorkbookFile) -> Answer {
-        let visit = self.visit;
-        let npv = Some(visit.get("other").trim()).filter(|cell| !cell.is_empty()).unwrap_or(visit.get("npv"));
+        let page_request = self.page_request;
+        let npv =
+            Some(page_request.get("other").trim()).filter(|cell| !cell.is_empty()).unwrap_or(page_request.get("npv"));
         let behind = match link::behind(file, npv) {
             Ok(behind) => behind,
             Err(error) => return self.pick_npv(file, Some(error)),
         };
         let inputs = &behind.inputs[..behind.inputs.len().min(OFFERED_IN_ALL)];
-        let mut form = self.inputs_form(&behind, inputs).hide("npv", npv).hide("option", visit.get("option"));
-        if visit.posted && visit.get("step") == "link" {
-            form = form.filled(visit);
+        let mut form = self.inputs_form(&behind, inputs).hide("npv", npv).hide("option", page_request.get("option"));
+        if page_request.posted && page_request.get("step") == "link" {
+            form = form.filled(page_request);
             if let Some(reply) = self.link(file, npv, inputs, &mut form)? {
                 return Ok(reply);
             }
@@ -159,7 +162,7 @@ impl Steps<'_> {
             };
             names.into_iter().enumerate().map(field).collect::<Vec<_>>()
         };
-        let mut form = Form::new(&self.visit.path, "Link the workbook");
+        let mut form = Form::new(&self.page_request.path, "Link the workbook");
         for (index, input) in inputs.iter().enumerate().take(OFFERED) {
             let effect = input.effect.map(|_| format!(". A tenth larger moves the NPV by {}", view::effect(input)));
             let title =
@@ -184,7 +187,7 @@ impl Steps<'_> {
         let rows = rows.chain([Choice::new(NONE, "None of these")]).collect();
         let proved =
             behind.cash_flows.first().filter(|each| each.reconciles_at.is_some()).map(|each| each.cells.clone());
-        let linked = self.linked_option(self.visit.get("option")).filter(|_| self.upload.is_empty());
+        let linked = self.linked_option(self.page_request.get("option")).filter(|_| self.upload.is_empty());
         let row = linked.map_or(proved, |option| option.cash_flows.clone()).unwrap_or(NONE.into());
         let flows = Field::radios("cash_flows", "The net cash flows", rows).value(row);
 
@@ -218,7 +221,7 @@ impl Steps<'_> {
         form: &mut Form,
     ) -> Result<Option<Reply>, Failure> {
         let mut request = LinkRequest {
-            option: Some(self.visit.get("option").into()).filter(|id: &String| !id.is_empty()),
+            option: Some(self.page_request.get("option").into()).filter(|id: &String| !id.is_empty()),
             npv: Some(npv.into()),
             cash_flows: form.optional("cash_flows").map(|cells| if cells == NONE { String::new() } else { cells }),
             scale: form.optional("scale"),
@@ -247,7 +250,7 @@ impl Steps<'_> {
         }
         match link::link(&self.editor.folder, file, &request) {
             Ok(linked) => {
-                self.bench.uploads.remove(&self.upload);
+                self.app.uploads.remove(&self.upload);
                 Ok(Some(Reply::done(self.editor.site.url(""), format!("Linked {}.", file.name()), &linked.warnings)))
             }
             Err(error) => {

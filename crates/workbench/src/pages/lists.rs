@@ -1,9 +1,9 @@
 //! A case's evidence, assumptions, lines or stages. They come from the files, so a case that does not load has them too.
 
-use crate::Bench;
+use crate::App;
 use crate::editor::{Editor, address, kinds};
 use crate::page::{Link, link, with_aside};
-use crate::visit::{Answer, Failure, Visit};
+use crate::page_request::{Answer, Failure, PageRequest};
 use kriterion_core::appraisal::Appraisal;
 use kriterion_core::editor::{Item, formula_name, text, texts};
 use kriterion_core::load::{Loaded, load};
@@ -12,8 +12,8 @@ use kriterion_service::edit::{CaseFiles, List, Part};
 use kriterion_web::document::{Block, Text, Tone};
 use kriterion_web::wording::{name, word};
 
-pub fn show(bench: &Bench, visit: &Visit) -> Answer {
-    let (editor, list) = (Editor::open(bench, visit)?, named(visit)?);
+pub fn show(app: &App, page_request: &PageRequest) -> Answer {
+    let (editor, list) = (Editor::open(app, page_request)?, named(page_request)?);
     let (files, site, tab) = (&editor.files, &editor.site, format!("/{list}"));
     if files.is_damaged() {
         return super::case::problems(&editor, &tab);
@@ -78,8 +78,8 @@ pub fn show(bench: &Bench, visit: &Visit) -> Answer {
         .show()
 }
 
-pub fn named(visit: &Visit) -> Result<List, Failure> {
-    visit.part("list").parse().map_err(|_| Failure::missing("page"))
+pub fn named(page_request: &PageRequest) -> Result<List, Failure> {
+    page_request.part("list").parse().map_err(|_| Failure::missing("page"))
 }
 
 pub fn actions(entry: &str) -> Text {

@@ -1,16 +1,16 @@
 //! Starts a case, from a few questions or from an example.
 
 use super::run;
-use crate::Bench;
+use crate::App;
 use crate::editor::{Editor, Question, kinds};
 use crate::form::{Choice, Field, Form};
 use crate::page::Page;
-use crate::visit::{Answer, Reply, Visit};
+use crate::page_request::{Answer, PageRequest, Reply};
 use kriterion_core::load::Sources;
 use kriterion_engine::case_folder::{self, CaseFolder};
 use kriterion_service::edit::{self, CaseFiles, Changes, NewCase};
 
-pub fn blank(bench: &Bench, visit: &Visit) -> Answer {
+pub fn blank(app: &App, page_request: &PageRequest) -> Answer {
     let asked =
         |all: Vec<Question>| all.into_iter().filter(|each| !each.folded).map(|each| each.field).collect::<Vec<_>>();
     let (question, settings) =
@@ -21,34 +21,35 @@ pub fn blank(bench: &Bench, visit: &Visit) -> Answer {
         .fields(question.clone())
         .group("How to value it", "", settings.iter().cloned().chain([outlay]))
         .back("/")
-        .filled(visit);
-    if visit.posted && form.is_sound() {
-        let typed =
-            |fields: &[Field]| Changes::filling(fields.iter().map(|field| (&*field.name, visit.get(&field.name))));
+        .filled(page_request);
+    if page_request.posted && form.is_sound() {
+        let typed = |fields: &[Field]| {
+            Changes::filling(fields.iter().map(|field| (&*field.name, page_request.get(&field.name))))
+        };
         let case = NewCase {
             question: typed(&question),
             settings: typed(&settings),
             outlay: form.optional("outlay").is_some(),
         };
-        match edit::create(&bench.workspace.new_cases()?, &case, &ids_in_use(bench)) {
-            Ok(folder) => return started(bench, &folder, "The case is started."),
+        match edit::create(&app.workspace.new_cases()?, &case, &ids_in_use(app)) {
+            Ok(folder) => return started(app, &folder, "The case is started."),
             Err(refusal) => refusal.0.iter().for_each(|error| form.reject(error)),
         }
     }
     Page::new("Start a case").say("You can change any of this later.").form(form).show()
 }
 
-pub fn example(bench: &Bench, visit: &Visit) -> Answer {
+pub fn example(app: &App, page_request: &PageRequest) -> Answer {
     let choice = |(name, sources): &(String, Sources)| {
         let files = CaseFiles::of(sources);
         Choice::new(name, files.brief("title").unwrap_or(name))
             .hint(files.brief("decision_requested").unwrap_or_default())
     };
-    let choices = Field::radios("example", "Example", bench.examples.iter().map(choice).collect());
-    let form = Form::new("/examples", "Open a copy").fields([choices]).back("/").filled(visit);
-    if let Some((name, sources)) = bench.examples.iter().find(|(name, _)| *name == form.text("example")) {
-        let folder = edit::copy_example(&bench.workspace.new_cases()?, name, sources, &ids_in_use(bench))?;
-        return started(bench, &folder, "This is your own copy: change whatever you like.");
+    let choices = Field::radios("example", "Example", app.examples.iter().map(choice).collect());
+    let form = Form::new("/examples", "Open a copy").fields([choices]).back("/").filled(page_request);
+    if let Some((name, sources)) = app.examples.iter().find(|(name, _)| *name == form.text("example")) {
+        let folder = edit::copy_example(&app.workspace.new_cases()?, name, sources, &ids_in_use(app))?;
+        return started(app, &folder, "This is your own copy: change whatever you like.");
     }
     Page::new("Open an example")
         .say("Each is fictional: its organisation, evidence and figures are invented.")
@@ -57,12 +58,12 @@ pub fn example(bench: &Bench, visit: &Visit) -> Answer {
 }
 
 /// Those of the workspace's cases, and of its runs, whose case may have been removed.
-fn ids_in_use(bench: &Bench) -> Vec<String> {
-    let editors = bench.workspace.cases().into_iter().filter_map(|site| Editor::at(bench, site).ok());
+fn ids_in_use(app: &App) -> Vec<String> {
+    let editors = app.workspace.cases().into_iter().filter_map(|site| Editor::at(app, site).ok());
     let ids = editors.filter_map(|editor| editor.files.brief("id").map(Into::into));
-    ids.chain(run::list(bench).into_iter().map(|run| run.manifest.case_id)).collect()
+    ids.chain(run::list(app).into_iter().map(|run| run.manifest.case_id)).collect()
 }
 
-fn started(bench: &Bench, folder: &CaseFolder, news: &str) -> Answer {
-    Ok(Reply::done(bench.workspace.site(folder.path().into()).url(""), news, &[]))
+fn started(app: &App, folder: &CaseFolder, news: &str) -> Answer {
+    Ok(Reply::done(app.workspace.site(folder.path().into()).url(""), news, &[]))
 }

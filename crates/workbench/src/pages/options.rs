@@ -1,10 +1,10 @@
 //! The ways of answering the question.
 
-use crate::Bench;
+use crate::App;
 use crate::editor::{Editor, address, kinds};
 use crate::form::{Choice, Field, Form};
 use crate::page::{Link, with_aside};
-use crate::visit::{Answer, Failure, Reply, Visit};
+use crate::page_request::{Answer, Failure, PageRequest, Reply};
 use kriterion_core::editor::{text, texts};
 use kriterion_core::load::load;
 use kriterion_service::ErrorKind;
@@ -14,8 +14,8 @@ use kriterion_web::wording::name;
 
 const TAB: &str = "/options";
 
-pub fn list(bench: &Bench, visit: &Visit) -> Answer {
-    let editor = Editor::open(bench, visit)?;
+pub fn list(app: &App, page_request: &PageRequest) -> Answer {
+    let editor = Editor::open(app, page_request)?;
     let (options, appraisal) = (editor.files.options(), load(&editor.sources).ok().and_then(|loaded| loaded.appraisal));
     let rows = options.iter().filter(|id| !is_baseline(id)).map(|id| {
         let costed = appraisal.as_ref().and_then(|all| Some((all, all.options.iter().find(|each| each.id == *id)?)));
@@ -38,14 +38,14 @@ pub fn list(bench: &Bench, visit: &Visit) -> Answer {
     editor.page(TAB, "Options").say(about).buttons([add]).blocks([table]).show()
 }
 
-pub fn edit(bench: &Bench, visit: &Visit) -> Answer {
-    let editor = Editor::open(bench, visit)?;
-    let Some(id) = option(&editor, visit)? else { return add(&editor, visit) };
+pub fn edit(app: &App, page_request: &PageRequest) -> Answer {
+    let editor = Editor::open(app, page_request)?;
+    let Some(id) = option(&editor, page_request)? else { return add(&editor, page_request) };
     let tick = (editor.files.proposed().as_ref() != Some(&id)).then(proposed_field);
     let form = Form::new(url(&editor, &id), "Save").fields([name_field().value(name(&id))].into_iter().chain(tick));
     let mut form =
-        form.hide("entry", address::name(&EntryKey::Id(id.clone()))).back(editor.site.url(TAB)).filled(visit);
-    if visit.posted && form.is_sound() {
+        form.hide("entry", address::name(&EntryKey::Id(id.clone()))).back(editor.site.url(TAB)).filled(page_request);
+    if page_request.posted && form.is_sound() {
         let renamed = form.optional("name").filter(|typed| *typed != name(&id));
         match edit::update_option(&editor.folder, &id, renamed.as_deref(), form.optional("preferred").is_some()) {
             Ok(saved) => return Ok(editor.done(TAB, "Saved.", &saved)),
@@ -55,7 +55,7 @@ pub fn edit(bench: &Bench, visit: &Visit) -> Answer {
     editor.page(TAB, "Edit an option").form(form).show()
 }
 
-fn add(editor: &Editor, visit: &Visit) -> Answer {
+fn add(editor: &Editor, page_request: &PageRequest) -> Answer {
     let files = &editor.files;
     let outlay = Field::text("outlay", "Its own cost today").hint("Add its other costs and benefits afterwards.");
     let lines = files
@@ -68,8 +68,8 @@ fn add(editor: &Editor, visit: &Visit) -> Answer {
     let costs =
         [outlay.optional(), shares].into_iter().filter(|field| !files.is_linked() && !field.has_nothing_to_tick());
     let fields = [name_field()].into_iter().chain(costs).chain([proposed_field()]);
-    let mut form = Form::new(&visit.path, "Save").fields(fields).back(editor.site.url(TAB)).filled(visit);
-    if visit.posted && form.is_sound() {
+    let mut form = Form::new(&page_request.path, "Save").fields(fields).back(editor.site.url(TAB)).filled(page_request);
+    if page_request.posted && form.is_sound() {
         let option = NewOption {
             name: form.text("name"),
             outlay: form.optional("outlay"),
@@ -84,12 +84,12 @@ fn add(editor: &Editor, visit: &Visit) -> Answer {
     editor.page(TAB, "Add an option").form(form).show()
 }
 
-pub fn delete(bench: &Bench, visit: &Visit) -> Answer {
-    let editor = Editor::open(bench, visit)?;
-    let id = option(&editor, visit)?.ok_or_else(|| Failure::missing("option"))?;
+pub fn delete(app: &App, page_request: &PageRequest) -> Answer {
+    let editor = Editor::open(app, page_request)?;
+    let id = option(&editor, page_request)?.ok_or_else(|| Failure::missing("option"))?;
     let form = Form::new(format!("{}/delete", url(&editor, &id)), "Delete").back(editor.site.url(TAB));
     let mut form = form.hide("entry", address::name(&EntryKey::Id(id.clone())));
-    if visit.posted {
+    if page_request.posted {
         match edit::delete_option(&editor.folder, &id) {
             Ok(saved) => return Ok(editor.done(TAB, "Deleted.", &saved)),
             Err(refusal) if refusal.0[0].kind == ErrorKind::NotFound => {
@@ -102,11 +102,11 @@ pub fn delete(bench: &Bench, visit: &Visit) -> Answer {
 }
 
 /// The id of the option that a request is about, or `None` for a new one. If a form's has gone, the service says so.
-fn option(editor: &Editor, visit: &Visit) -> Result<Option<String>, Failure> {
+fn option(editor: &Editor, page_request: &PageRequest) -> Result<Option<String>, Failure> {
     let options = editor.files.options();
-    let id = match super::entry::key(visit) {
+    let id = match super::entry::key(page_request) {
         None => return Ok(None),
-        Some(EntryKey::Id(id)) => Some(id).filter(|id| visit.posted || options.contains(id)),
+        Some(EntryKey::Id(id)) => Some(id).filter(|id| page_request.posted || options.contains(id)),
         Some(EntryKey::Position(index)) => options.get(index).cloned(),
     };
     id.map(Some).ok_or_else(|| Failure::missing("option"))

@@ -1,10 +1,10 @@
 //! The home page. It shows what people have decided, and never what a committee advised.
 
 use super::run::{self, Listed};
-use crate::Bench;
+use crate::App;
 use crate::editor::Editor;
 use crate::page::{Link, Page, link, sentences, warnings, with_aside};
-use crate::visit::{Answer, Failure, Reply, Visit};
+use crate::page_request::{Answer, Failure, PageRequest, Reply};
 use crate::workspace::Site;
 use jiff::{Timestamp, ZonedDateTime};
 use kriterion_core::money::count;
@@ -18,8 +18,8 @@ use std::collections::{BTreeSet, HashMap};
 /// Each case's newest run, by the case's id.
 type NewestRuns = HashMap<String, Listed>;
 
-pub fn show(bench: &Bench, _: &Visit) -> Answer {
-    let (portfolio, notes) = match portfolio(bench) {
+pub fn show(app: &App, _: &PageRequest) -> Answer {
+    let (portfolio, notes) = match portfolio(app) {
         Ok(portfolio) => (portfolio, Vec::new()),
         Err(failure) => {
             (Portfolio::default(), vec![format!("Funding cannot be added up. {}", sentences(&failure.error))])
@@ -27,12 +27,12 @@ pub fn show(bench: &Bench, _: &Visit) -> Answer {
     };
     // Newest first, so the first of each case is kept.
     let mut runs = NewestRuns::new();
-    for run in run::list(bench) {
+    for run in run::list(app) {
         runs.entry(run.manifest.case_id.clone()).or_insert(run);
     }
     let (mut rows, mut listed) = (Vec::new(), BTreeSet::new());
-    for site in bench.workspace.cases() {
-        let sources = bench.workspace.folder(&site).and_then(|folder| Ok(folder.sources()?));
+    for site in app.workspace.cases() {
+        let sources = app.workspace.folder(&site).and_then(|folder| Ok(folder.sources()?));
         let shown = sources.map(|sources| {
             let outline = outline(&sources)?;
             let id = &outline.case.brief.id;
@@ -43,7 +43,7 @@ pub fn show(bench: &Bench, _: &Visit) -> Answer {
         rows.push(match shown {
             Ok(Ok(row)) => row,
             Ok(Err(problems)) => {
-                let title = Editor::at(bench, site.clone()).map_or(site.name.clone(), |editor| editor.title());
+                let title = Editor::at(app, site.clone()).map_or(site.name.clone(), |editor| editor.title());
                 broken(&site, title, count(problems.0.len() as f64, "problem"))
             }
             Err(failure) => broken(&site, site.name.clone(), sentences(&failure.error)),
@@ -58,20 +58,20 @@ pub fn show(bench: &Bench, _: &Visit) -> Answer {
     let starts = [Link::main("Start a case", "/new"), Link::new("Open an example", "/examples")];
     if rows.is_empty() && portfolio.unreadable.is_empty() {
         let page = Page::new("Welcome to Kriterion").blocks(warnings(&notes).chain(welcome()));
-        return page.buttons(starts).blocks([kept_in(bench)]).show();
+        return page.buttons(starts).blocks([kept_in(app)]).show();
     }
     let page =
         PortfolioPage::with_rows(&portfolio, rows).link_reviews(|due| run::url(&due.run, "/review"), "/reviews.ics");
-    Page::new("Portfolio").buttons(starts).blocks(warnings(&notes).chain(page.blocks()).chain([kept_in(bench)])).show()
+    Page::new("Portfolio").buttons(starts).blocks(warnings(&notes).chain(page.blocks()).chain([kept_in(app)])).show()
 }
 
-pub fn calendar(bench: &Bench, _: &Visit) -> Answer {
-    let bytes = portfolio(bench)?.calendar(Timestamp::now()).into_bytes();
+pub fn calendar(app: &App, _: &PageRequest) -> Answer {
+    let bytes = portfolio(app)?.calendar(Timestamp::now()).into_bytes();
     Ok(Reply::Download { name: "reviews.ics".into(), kind: "text/calendar; charset=utf-8", bytes })
 }
 
-fn portfolio(bench: &Bench) -> Result<Portfolio, Failure> {
-    Ok(account::portfolio(bench.workspace.runs_dir()?, ZonedDateTime::now().date())?)
+fn portfolio(app: &App) -> Result<Portfolio, Failure> {
+    Ok(account::portfolio(app.workspace.runs_dir()?, ZonedDateTime::now().date())?)
 }
 
 fn welcome() -> Vec<Block> {
@@ -92,8 +92,8 @@ fn welcome() -> Vec<Block> {
     ]
 }
 
-fn kept_in(bench: &Bench) -> Block {
-    Block::note(format!("Your work is kept on this computer, in {}.", bench.workspace.root().display()))
+fn kept_in(app: &App) -> Block {
+    Block::note(format!("Your work is kept on this computer, in {}.", app.workspace.root().display()))
 }
 
 fn row(site: &Site, outline: &Outline, account: Option<&Account>, runs: &NewestRuns) -> Result<CaseRow, Problems> {

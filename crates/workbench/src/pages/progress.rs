@@ -3,12 +3,12 @@
 //! It shows who has answered, and never what. Steps are hidden too, since who argues which side follows from positions.
 
 use super::run::Record;
-use crate::Bench;
+use crate::App;
 use crate::form::Form;
 use crate::jobs::{JobState, Liveness};
 use crate::models::{address_field, consent_field};
 use crate::page::{Link, sentence, sentences};
-use crate::visit::{Answer, Reply, Visit};
+use crate::page_request::{Answer, PageRequest, Reply};
 use kriterion_core::records::distinct;
 use kriterion_engine::store::{CallId, files, read_tape};
 use kriterion_engine::{Error, Result};
@@ -26,11 +26,11 @@ struct Answered {
     call: CallId,
 }
 
-pub fn show(bench: &Bench, record: &Record) -> Answer {
-    let job = bench.runs.job(&record.run.folder);
+pub fn show(app: &App, record: &Record) -> Answer {
+    let job = app.runs.job(&record.run.folder);
     let state = job.as_ref().map(|job| job.state()).unwrap_or_default();
     if record.liveness == Liveness::Still {
-        return stopped(record, &state, resume_form(bench, record, None));
+        return stopped(record, &state, resume_form(app, record, None));
     }
     let text = match (&state.note, state.expected) {
         _ if record.liveness == Liveness::Elsewhere => {
@@ -51,28 +51,28 @@ pub fn show(bench: &Bench, record: &Record) -> Answer {
     }
 }
 
-pub fn cancel(bench: &Bench, visit: &Visit) -> Answer {
-    let record = Record::open(bench, visit)?;
-    if let Some(job) = bench.runs.job(&record.run.folder).filter(|_| visit.posted) {
+pub fn cancel(app: &App, page_request: &PageRequest) -> Answer {
+    let record = Record::open(app, page_request)?;
+    if let Some(job) = app.runs.job(&record.run.folder).filter(|_| page_request.posted) {
         job.cancel.abandon();
     }
     Ok(Reply::to(record.url("")))
 }
 
-pub fn resume(bench: &Bench, visit: &Visit) -> Answer {
-    let record = Record::open(bench, visit)?;
-    if !visit.posted || record.liveness != Liveness::Still || !record.run.manifest.can_resume() {
+pub fn resume(app: &App, page_request: &PageRequest) -> Answer {
+    let record = Record::open(app, page_request)?;
+    if !page_request.posted || record.liveness != Liveness::Still || !record.run.manifest.can_resume() {
         return Ok(Reply::to(record.url("")));
     }
-    let (folder, route) = (&record.run.folder, bench.models.route(Some(visit.get("address"))));
-    let mut form = resume_form(bench, &record, Some(visit.get("address"))).filled(visit);
+    let (folder, route) = (&record.run.folder, app.models.route(Some(page_request.get("address"))));
+    let mut form = resume_form(app, &record, Some(page_request.get("address"))).filled(page_request);
     for spec in specs(&record) {
-        match bench.models.permit(spec) {
+        match app.models.permit(spec) {
             Ok(spec) => route.check(&spec, &mut form),
             Err(error) => form.refuse("", &error),
         }
     }
-    let start = || bench.runs.start(prepare_to_resume(folder, route.models)?);
+    let start = || app.runs.start(prepare_to_resume(folder, route.models)?);
     match form.is_sound().then(start) {
         Some(Ok(id)) => return Ok(Reply::to(super::run::url(&id, ""))),
         Some(Err(error)) => form.refuse("", &error.into()),
@@ -111,10 +111,10 @@ fn stopped(record: &Record, state: &JobState, resume: Form) -> Answer {
 }
 
 /// A typed address is never stored, so the form says where the case would go without one.
-fn resume_form(bench: &Bench, record: &Record, address: Option<&str>) -> Form {
-    let (route, specs) = (bench.models.route(address), specs(record));
+fn resume_form(app: &App, record: &Record, address: Option<&str>) -> Form {
+    let (route, specs) = (app.models.route(address), specs(record));
     let form = Form::new(record.url("/resume"), "Resume the run");
-    let form = match specs.iter().all(|spec| bench.models.offered.contains(spec)) {
+    let form = match specs.iter().all(|spec| app.models.offered.contains(spec)) {
         true if specs.iter().all(|spec| spec.backend() == Backend::Embedded) => form,
         true => form.fold("Use another server", [address_field()]),
         false => form.fields([address_field()]),

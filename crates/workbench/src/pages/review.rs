@@ -1,17 +1,17 @@
 //! What happened, against the contract and the assumptions, and the correction of a review.
 
 use super::run::{self, Record};
-use crate::Bench;
+use crate::App;
 use crate::form::{Choice, Field, Form};
-use crate::visit::{Answer, Failure, Reply, Visit};
+use crate::page_request::{Answer, Failure, PageRequest, Reply};
 use jiff::ZonedDateTime;
 use kriterion_core::case::Case;
 use kriterion_engine::life::Contract;
 use kriterion_service::account::{self, Field as Asked, ReviewChange, ReviewCorrectionForm, ReviewForm};
 use kriterion_web::wording::{capital, date};
 
-pub fn enter(bench: &Bench, visit: &Visit) -> Answer {
-    let (record, now) = (Record::open(bench, visit)?, ZonedDateTime::now());
+pub fn enter(app: &App, page_request: &PageRequest) -> Answer {
+    let (record, now) = (Record::open(app, page_request)?, ZonedDateTime::now());
     let Some(contract) = record.account.contract_to_review(&record.run.folder.id()) else {
         return Ok(Reply::to(record.url("")));
     };
@@ -20,14 +20,14 @@ pub fn enter(bench: &Bench, visit: &Visit) -> Answer {
     }
     let (case, today) =
         (record.run.latest_case(), ReviewForm { date: Some(date(now.date())), ..ReviewForm::default() });
-    let form = fields(Form::new(&visit.path, "Record the review"), contract, case, &today);
-    let mut form = form.hide("contract", contract.event.to_string()).back(record.url("")).filled(visit);
+    let form = fields(Form::new(&page_request.path, "Record the review"), contract, case, &today);
+    let mut form = form.hide("contract", contract.event.to_string()).back(record.url("")).filled(page_request);
     // The fields go by position, so under another contract they would stand for other measures.
-    if visit.all("contract").any(|event| event != contract.event.to_string()) {
+    if page_request.all("contract").any(|event| event != contract.event.to_string()) {
         let hint = "check each figure against the measures below, and send it again";
         form.refuse("", &kriterion_engine::Error::new("the contract was replaced after you opened this form", hint));
     }
-    if visit.posted && form.is_sound() {
+    if page_request.posted && form.is_sound() {
         let (review, renamed) = entered(&form, contract, case);
         match account::review(&record.run.folder, &review, &now) {
             Ok(recorded) => return record.recorded("The review is recorded.", recorded),
@@ -37,9 +37,9 @@ pub fn enter(bench: &Bench, visit: &Visit) -> Answer {
     record.page("", "Enter a review").say("Fill in what you have measured, and leave the rest empty.").form(form).show()
 }
 
-pub fn correct(bench: &Bench, visit: &Visit) -> Answer {
-    let record = Record::open(bench, visit)?;
-    let number = visit.part("number").parse().ok();
+pub fn correct(app: &App, page_request: &PageRequest) -> Answer {
+    let record = Record::open(app, page_request)?;
+    let number = page_request.part("number").parse().ok();
     let found = number.and_then(|number| record.account.review_to_correct(Some(number)).ok());
     let (entry, contract) = found.ok_or_else(|| Failure::missing("review"))?;
     if entry.review.run != record.run.folder.id() {
@@ -47,14 +47,14 @@ pub fn correct(bench: &Bench, visit: &Visit) -> Answer {
     }
     let case = record.run.latest_case();
     let reason = Field::long("reason", "Why it is corrected or withdrawn").hint("The first entry stays on record.");
-    let form = Form::new(&visit.path, "Record the correction").button("Withdraw the review", "withdraw");
+    let form = Form::new(&page_request.path, "Record the correction").button("Withdraw the review", "withdraw");
     let form = fields(form, contract, case, &ReviewForm::of(&entry.review, case));
-    let mut form = form.group("The correction", "", [reason]).back(record.url("")).filled(visit);
-    let withdraws = visit.get("intent") == "withdraw";
+    let mut form = form.group("The correction", "", [reason]).back(record.url("")).filled(page_request);
+    let withdraws = page_request.get("intent") == "withdraw";
     if withdraws {
         form.forget_errors();
     }
-    if visit.posted && form.is_sound() {
+    if page_request.posted && form.is_sound() {
         let (review, renamed) = entered(&form, contract, case);
         let (change, news) = match withdraws {
             true => (ReviewChange::Withdraw, "The review is withdrawn."),

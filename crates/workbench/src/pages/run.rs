@@ -3,11 +3,11 @@
 //! Blind first: until a view or a decision is on record, the advice is in no page and no download.
 
 use super::{decide, decided, progress};
-use crate::Bench;
+use crate::App;
 use crate::editor::Editor;
 use crate::jobs::Liveness;
 use crate::page::{Link, Page, link, segment, with_aside};
-use crate::visit::{Answer, Failure, Reply, Visit};
+use crate::page_request::{Answer, Failure, PageRequest, Reply};
 use kriterion_engine::life::{Account, Life, Recorded};
 use kriterion_engine::store::{Manifest, Run, Status};
 use kriterion_web::document::{Block, Document, Text};
@@ -31,26 +31,26 @@ pub struct Listed {
     pub liveness: Liveness,
 }
 
-pub fn show(bench: &Bench, visit: &Visit) -> Answer {
-    let record = Record::open(bench, visit)?;
+pub fn show(app: &App, page_request: &PageRequest) -> Answer {
+    let record = Record::open(app, page_request)?;
     match record.disclosure() {
-        _ if !record.has_advice() => progress::show(bench, &record),
+        _ if !record.has_advice() => progress::show(app, &record),
         Advice::Omitted => decide::ask_first_view(&record, decide::first_view_form(&record)),
         Advice::Folded => analysis(&record),
         Advice::Open => decided::show(&record),
     }
 }
 
-pub fn paper(bench: &Bench, visit: &Visit) -> Answer {
-    let record = Record::open(bench, visit)?;
+pub fn paper(app: &App, page_request: &PageRequest) -> Answer {
+    let record = Record::open(app, page_request)?;
     let (download, document) =
         (Link::new("Download the paper", record.url("/paper.html")), record.document(record.disclosure()));
     let blocks = document.opening.into_iter().chain(document.views.into_iter().map(Block::Part));
     record.page("/paper", "Board paper").buttons([download]).blocks(blocks).show()
 }
 
-pub fn download(bench: &Bench, visit: &Visit) -> Answer {
-    let record = Record::open(bench, visit)?;
+pub fn download(app: &App, page_request: &PageRequest) -> Answer {
+    let record = Record::open(app, page_request)?;
     let bytes = record.document(record.disclosure()).html().into_bytes();
     Ok(Reply::Download { name: format!("{}.html", record.run.folder.id()), kind: "text/html; charset=utf-8", bytes })
 }
@@ -76,19 +76,19 @@ pub fn url(id: &str, page: &str) -> String {
 }
 
 /// Newest first. The portfolio names any run that cannot be read.
-pub fn list(bench: &Bench) -> Vec<Listed> {
+pub fn list(app: &App) -> Vec<Listed> {
     let listed = |folder| {
-        let (manifest, liveness) = bench.runs.look(&folder).ok()?;
+        let (manifest, liveness) = app.runs.look(&folder).ok()?;
         Some(Listed { id: folder.id(), manifest, life: Life::load(&folder).ok()?, liveness })
     };
-    let mut runs: Vec<Listed> = bench.workspace.runs().unwrap_or_default().into_iter().filter_map(listed).collect();
+    let mut runs: Vec<Listed> = app.workspace.runs().unwrap_or_default().into_iter().filter_map(listed).collect();
     runs.sort_by_key(|run| std::cmp::Reverse(run.manifest.started_at));
     runs
 }
 
 /// A case's newest runs, if it has any.
-pub fn table(bench: &Bench, case_id: &str, most: usize) -> Option<Block> {
-    let runs = list(bench).into_iter().filter(|run| run.manifest.case_id == case_id).take(most);
+pub fn table(app: &App, case_id: &str, most: usize) -> Option<Block> {
+    let runs = list(app).into_iter().filter(|run| run.manifest.case_id == case_id).take(most);
     let row = |run: Listed| {
         let models: Vec<&str> = run.manifest.models.iter().map(|model| model.spec.as_str()).collect();
         vec![time(run.manifest.started_at).into(), models.join(", ").into(), run.summary()]
@@ -119,18 +119,18 @@ impl Listed {
 }
 
 impl Record {
-    pub fn open(bench: &Bench, visit: &Visit) -> Result<Self, Failure> {
-        let folder = Some(bench.workspace.run(visit.part("run"))?).filter(|folder| folder.exists());
+    pub fn open(app: &App, page_request: &PageRequest) -> Result<Self, Failure> {
+        let folder = Some(app.workspace.run(page_request.part("run"))?).filter(|folder| folder.exists());
         let folder = folder.ok_or_else(|| Failure::missing("run"))?;
-        let (manifest, liveness) = bench.runs.look(&folder)?;
+        let (manifest, liveness) = app.runs.look(&folder)?;
         if liveness == Liveness::Still {
             kriterion_service::record::require_sound(&folder)?;
         }
-        let mut cases = bench.workspace.cases().into_iter().filter_map(|site| Editor::at(bench, site).ok());
+        let mut cases = app.workspace.cases().into_iter().filter_map(|site| Editor::at(app, site).ok());
         let case_url =
             cases.find(|case| case.files.brief("id") == Some(&manifest.case_id)).map(|case| case.site.url(""));
         // The account reads the runs beside this one, so none of them may lead outside.
-        let account = bench.workspace.runs_dir().and_then(|_| Ok(Account::of_run(&folder)?))?;
+        let account = app.workspace.runs_dir().and_then(|_| Ok(Account::of_run(&folder)?))?;
         Ok(Self { run: Run::load(&folder)?, life: Life::load(&folder)?, account, liveness, case_url })
     }
 

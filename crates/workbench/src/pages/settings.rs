@@ -1,34 +1,34 @@
 //! The forms for a case's question, and for its discount rate, horizon and currency.
 
-use crate::Bench;
+use crate::App;
 use crate::editor::{Editor, PartForm, kinds};
 use crate::form::{Choice, Field, Form};
-use crate::visit::{Answer, Visit};
+use crate::page_request::{Answer, PageRequest};
 use kriterion_service::edit::{self, Answers, LaterAmounts, Part, PeriodChange};
 
-pub fn question(bench: &Bench, visit: &Visit) -> Answer {
-    let editor = Editor::open(bench, visit)?;
-    let form = Form::new(&visit.path, "Save").back(editor.site.url(""));
-    let mut form = PartForm::new(form, kinds::question(), &editor.files, Part::Question, visit);
-    match form.submit(visit, |changes| edit::question(&editor.folder, changes)) {
+pub fn question(app: &App, page_request: &PageRequest) -> Answer {
+    let editor = Editor::open(app, page_request)?;
+    let form = Form::new(&page_request.path, "Save").back(editor.site.url(""));
+    let mut form = PartForm::new(form, kinds::question(), &editor.files, Part::Question, page_request);
+    match form.submit(page_request, |changes| edit::question(&editor.folder, changes)) {
         Some(saved) => Ok(editor.done("", "Saved.", &saved)),
         None => editor.page("", "The question").form(form.form).show(),
     }
 }
 
-pub fn discounting(bench: &Bench, visit: &Visit) -> Answer {
-    let editor = Editor::open(bench, visit)?;
+pub fn discounting(app: &App, page_request: &PageRequest) -> Answer {
+    let editor = Editor::open(app, page_request)?;
     let files = editor.files.clone().with_economics();
-    let form = Form::new(&visit.path, "Save").back(editor.site.url("/lines"));
-    let mut form = PartForm::new(form, kinds::discounting(&files), &files, Part::Settings, visit);
-    form.form.may_ask(follow_ups(), visit);
+    let form = Form::new(&page_request.path, "Save").back(editor.site.url("/lines"));
+    let mut form = PartForm::new(form, kinds::discounting(&files), &files, Part::Settings, page_request);
+    form.form.may_ask(follow_ups(), page_request);
     let answers = Answers {
         exchange_rate: form.form.optional("exchange_rate"),
-        period_change: visit.get("period_change").parse().ok(),
-        later_amounts: visit.get("later_amounts").parse().ok(),
-        drop_amounts: !visit.get("drop_amounts").is_empty(),
+        period_change: page_request.get("period_change").parse().ok(),
+        later_amounts: page_request.get("later_amounts").parse().ok(),
+        drop_amounts: !page_request.get("drop_amounts").is_empty(),
     };
-    if let Some(saved) = form.submit(visit, |changes| edit::settings(&editor.folder, changes, &answers)) {
+    if let Some(saved) = form.submit(page_request, |changes| edit::settings(&editor.folder, changes, &answers)) {
         return Ok(editor.done("/lines", "Saved.", &saved));
     }
     let mut page = editor.page("/lines", "Discount rate and horizon");

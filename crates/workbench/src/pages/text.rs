@@ -1,10 +1,10 @@
 //! A case's file as text: for a file that is no longer TOML, and for the parts that have no form.
 
-use crate::Bench;
+use crate::App;
 use crate::editor::Editor;
 use crate::form::{Control, Field, Form};
 use crate::page::segment;
-use crate::visit::{Answer, Failure, Visit};
+use crate::page_request::{Answer, Failure, PageRequest};
 use kriterion_core::fingerprint::sha256;
 use kriterion_service::edit;
 
@@ -13,15 +13,15 @@ pub fn page(file: &str) -> String {
     format!("/text?file={}", segment(file))
 }
 
-pub fn edit(bench: &Bench, visit: &Visit) -> Answer {
-    let (editor, file) = (Editor::open(bench, visit)?, visit.get("file"));
+pub fn edit(app: &App, page_request: &PageRequest) -> Answer {
+    let (editor, file) = (Editor::open(app, page_request)?, page_request.get("file"));
     let text = editor.sources.files().into_iter().find(|(name, _)| name == file);
     let (_, text) = text.ok_or_else(|| Failure::missing("file in this case"))?;
-    let opened = if visit.posted { visit.get("was.text").into() } else { sha256(text.as_bytes()) };
+    let opened = if page_request.posted { page_request.get("was.text").into() } else { sha256(text.as_bytes()) };
     let field = Field::new(Control::Source, "text", "The file's text").value(text);
     let form = Form::new(editor.site.url(&page(file)), "Save").fields([field]).back(editor.site.url(""));
-    let mut form = form.hide("was.text", &opened).filled(visit);
-    if visit.posted && form.is_sound() {
+    let mut form = form.hide("was.text", &opened).filled(page_request);
+    if page_request.posted && form.is_sound() {
         match edit::replace_text(&editor.folder, file, &opened, &form.text("text")) {
             Ok(saved) => return Ok(editor.done("", "Saved.", &saved)),
             Err(refusal) => refusal.0.iter().for_each(|error| form.reject(error)),

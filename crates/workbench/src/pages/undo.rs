@@ -1,22 +1,22 @@
 //! The changes made to a case, and the buttons that take the latest back or make it again.
 
-use crate::Bench;
+use crate::App;
 use crate::editor::Editor;
 use crate::form::Form;
 use crate::page::{sentences, with_aside};
-use crate::visit::{Answer, Reply, Visit};
+use crate::page_request::{Answer, PageRequest, Reply};
 use kriterion_engine::Error;
 use kriterion_engine::case_folder::Step;
 use kriterion_web::document::{Block, Tone};
 use kriterion_web::wording::{capital, time};
 
-pub fn show(bench: &Bench, visit: &Visit) -> Answer {
-    let editor = Editor::open(bench, visit)?;
+pub fn show(app: &App, page_request: &PageRequest) -> Answer {
+    let editor = Editor::open(app, page_request)?;
     let mut refusal = None;
-    if visit.posted {
+    if page_request.posted {
         // The form names its step, so that a tab left open cannot undo a later change.
-        let step = |name| Some(visit.get(name).parse().unwrap_or(0));
-        let done = match visit.get("redo") {
+        let step = |name| Some(page_request.get(name).parse().unwrap_or(0));
+        let done = match page_request.get("redo") {
             "" => editor.folder.undo(step("undo")).map(|step| format!("Undid {}.", step.description)),
             _ => editor.folder.redo(step("redo")).map(|step| format!("Redid {}.", step.description)),
         };
@@ -27,7 +27,7 @@ pub fn show(bench: &Bench, visit: &Visit) -> Answer {
     }
     let history = editor.folder.history()?;
     let form = |label: &str, name, step: &Step| {
-        Form::new(&visit.path, format!("{label} {}", step.description)).hide(name, step.number.to_string())
+        Form::new(&page_request.path, format!("{label} {}", step.description)).hide(name, step.number.to_string())
     };
     let mut page = editor.page("/undo", "Undo a change").undoing(None);
     if let Some(error) = refusal {

@@ -2,11 +2,11 @@
 //!
 //! The address holds `set.ID` and `was.ID` for each assumption that was moved. Any other follows the case.
 
-use crate::Bench;
+use crate::App;
 use crate::editor::Editor;
 use crate::form::{Choice, Control, Field, Form};
 use crate::page::{self, link, sentences};
-use crate::visit::{Answer, Visit};
+use crate::page_request::{Answer, PageRequest};
 use kriterion_core::appraisal::Appraisal;
 use kriterion_core::case::{Assumption, Case};
 use kriterion_core::load::load;
@@ -21,22 +21,24 @@ use kriterion_web::wording::{capital, name};
 const TAB: &str = "/what-if";
 const OVERWRITE: &str = "overwrite";
 
-pub fn explore(bench: &Bench, visit: &Visit) -> Answer {
-    let editor = Editor::open(bench, visit)?;
+pub fn explore(app: &App, page_request: &PageRequest) -> Answer {
+    let editor = Editor::open(app, page_request)?;
     let Ok(loaded) = load(&editor.sources) else { return super::case::problems(&editor, TAB) };
     let (case, page) = (&loaded.case, editor.page(TAB, "What if"));
     let Some(written) = loaded.appraisal.as_ref().filter(|_| !case.assumptions.is_empty()) else {
         return page.say(nothing_to_move(&editor)).show();
     };
-    let moved: Vec<FieldChange> = case.assumptions.iter().filter_map(|each| moved(case, each, visit)).collect();
-    let mut form = form(case, &moved, visit);
-    if visit.posted && !visit.get("intent").is_empty() {
-        let seen = |change: &FieldChange| match visit.get("intent") {
-            OVERWRITE => FieldChange { from: visit.get(&format!("now.{}", change.field)).into(), ..change.clone() },
+    let moved: Vec<FieldChange> = case.assumptions.iter().filter_map(|each| moved(case, each, page_request)).collect();
+    let mut form = form(case, &moved, page_request);
+    if page_request.posted && !page_request.get("intent").is_empty() {
+        let seen = |change: &FieldChange| match page_request.get("intent") {
+            OVERWRITE => {
+                FieldChange { from: page_request.get(&format!("now.{}", change.field)).into(), ..change.clone() }
+            }
             _ => change.clone(),
         };
         let changes: Vec<FieldChange> = moved.iter().map(seen).collect();
-        match edit::save_what_if(&editor.folder, &changes, !visit.get("widen").is_empty()) {
+        match edit::save_what_if(&editor.folder, &changes, !page_request.get("widen").is_empty()) {
             Ok(saved) => return Ok(editor.done("/assumptions", "Saved to the case.", &saved)),
             Err(refusal) => form = refused(form, case, refusal.0),
         }
@@ -45,7 +47,7 @@ pub fn explore(bench: &Bench, visit: &Visit) -> Answer {
     // With nothing moved, the case has just been appraised.
     let as_written = || Appraised { case: case.clone(), appraisal: Some(written.clone()), warnings: Vec::new() };
     let results = match if inputs.is_empty() { Ok(as_written()) } else { appraise(&editor.folder, &inputs) } {
-        Ok(explored) => results(&explored, written, &visit.path),
+        Ok(explored) => results(&explored, written, &page_request.path),
         Err(error) => mistakes(error),
     };
     let about = "Move an assumption, or type a value. The case does not change unless you save.";
@@ -64,16 +66,17 @@ fn nothing_to_move(editor: &Editor) -> Text {
 }
 
 /// `None` unless the request gives this assumption a value other than the one that it was shown with.
-fn moved(case: &Case, assumption: &Assumption, visit: &Visit) -> Option<FieldChange> {
-    let given = |prefix| Some(visit.get(&format!("{prefix}.{}", assumption.id)).trim()).filter(|text| !text.is_empty());
+fn moved(case: &Case, assumption: &Assumption, page_request: &PageRequest) -> Option<FieldChange> {
+    let given =
+        |prefix| Some(page_request.get(&format!("{prefix}.{}", assumption.id)).trim()).filter(|text| !text.is_empty());
     let (to, from) = (given("set")?, given("was").map_or_else(|| stated(case, assumption), Into::into));
     let read = |text: &str| assumption.read_value(text, case.currency()).ok();
     let is_unmoved = to == from || (read(to).is_some() && [read(&from), Some(assumption.value)].contains(&read(to)));
     (!is_unmoved).then(|| FieldChange { field: assumption.id.clone(), from, to: to.into() })
 }
 
-fn form(case: &Case, moved: &[FieldChange], visit: &Visit) -> Form {
-    let mut form = Form::new(&visit.path, "Recalculate").exploring().quiet().button("Save to the case", "save");
+fn form(case: &Case, moved: &[FieldChange], page_request: &PageRequest) -> Form {
+    let mut form = Form::new(&page_request.path, "Recalculate").exploring().quiet().button("Save to the case", "save");
     let mut sliders = Vec::new();
     for assumption in &case.assumptions {
         let (now, change) = (stated(case, assumption), moved.iter().find(|change| change.field == assumption.id));
@@ -81,7 +84,7 @@ fn form(case: &Case, moved: &[FieldChange], visit: &Visit) -> Form {
         sliders.push(slider(case, assumption, change.map_or(&now, |change| &change.to)));
     }
     form = form.fields(sliders);
-    form.may_ask(vec![Field::ticks("widen", "The range", vec![Choice::new("yes", "Widen the range")])], visit);
+    form.may_ask(vec![Field::ticks("widen", "The range", vec![Choice::new("yes", "Widen the range")])], page_request);
     form
 }
 

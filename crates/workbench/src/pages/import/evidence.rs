@@ -1,16 +1,16 @@
 //! The import of evidence.
 
 use super::{ImportPage, Preview, read_lines};
-use crate::Bench;
+use crate::App;
 use crate::editor::kinds;
 use crate::form::{Field, Form};
 use crate::page::{sentence, with_aside};
-use crate::visit::{Answer, Visit};
+use crate::page_request::{Answer, PageRequest};
 use kriterion_service::import::{self, EvidenceImport, EvidenceOptions};
 use kriterion_web::document::{Block, Text};
 use kriterion_web::wording::word;
 
-pub fn show(bench: &Bench, visit: &Visit) -> Answer {
+pub fn show(app: &App, page_request: &PageRequest) -> Answer {
     let settings = vec![
         Field::select("category", "Kind of claim, where a row gives none", kinds::categories()),
         Field::select("attestation", "Origin, where a row gives none", kinds::attestations()),
@@ -22,7 +22,8 @@ pub fn show(bench: &Bench, visit: &Visit) -> Answer {
     let about = "Use a row for each claim, under the headings Claim, Source, Kind, Strength and Origin. \
                  You can set the last three for all rows on the next page.";
     let (tab, title) = ("/evidence", "Import evidence");
-    ImportPage { tab, title, about, settings, read_options, import: import::evidence, preview }.answer(bench, visit)
+    ImportPage { tab, title, about, settings, read_options, import: import::evidence, preview }
+        .answer(app, page_request)
 }
 
 fn read_options(form: &mut Form) -> EvidenceOptions {

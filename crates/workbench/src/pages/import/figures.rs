@@ -1,10 +1,10 @@
 //! The import of costs, benefits and assumptions.
 
 use super::{ImportPage, Preview, read_lines, with_labels};
-use crate::Bench;
+use crate::App;
 use crate::form::{Choice, Field, Form};
 use crate::page::with_aside;
-use crate::visit::{Answer, Visit};
+use crate::page_request::{Answer, PageRequest};
 use kriterion_core::quantity;
 use kriterion_core::vocabulary::{Kind, Period};
 use kriterion_service::import::{self, Decimal, EconomicsImport, EconomicsOptions, Sign};
@@ -13,7 +13,7 @@ use kriterion_web::wording::{name, word};
 
 pub const TAB: &str = "/lines";
 
-pub fn show(bench: &Bench, visit: &Visit) -> Answer {
+pub fn show(app: &App, page_request: &PageRequest) -> Answer {
     let signs = || Choice::words(|_: Sign| "");
     let settings = vec![
         Field::tick("replace", "Replace the case's lines", false),
@@ -39,7 +39,7 @@ pub fn show(bench: &Bench, visit: &Visit) -> Answer {
     let about = "Use a row for each cost or benefit and a column for each year, quarter or month. \
                  A table of assumptions, with Value, Low and High, is read too.";
     let (tab, title) = (TAB, "Import costs, benefits and assumptions");
-    ImportPage { tab, title, about, settings, read_options, import: import::figures, preview }.answer(bench, visit)
+    ImportPage { tab, title, about, settings, read_options, import: import::figures, preview }.answer(app, page_request)
 }
 
 fn read_options(form: &mut Form) -> EconomicsOptions {

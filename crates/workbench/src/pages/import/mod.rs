@@ -8,11 +8,11 @@ mod questions;
 pub use evidence::show as evidence;
 pub use figures::show as figures;
 
-use crate::Bench;
+use crate::App;
 use crate::editor::Editor;
 use crate::form::{Choice, Control, Field, Form};
 use crate::page::{link, sentence, warnings};
-use crate::visit::{Answer, File, Reply, Visit};
+use crate::page_request::{Answer, File, PageRequest, Reply};
 use kriterion_engine::case_folder::CaseFolder;
 use kriterion_service::import::{Hidden, ImportError, Imported, Mode, Outcome, Question, Upload, is_own_workbook};
 use kriterion_web::document::{Block, Text, Tone};
@@ -42,26 +42,27 @@ struct Preview {
 }
 
 impl<Options, Report> ImportPage<Options, Report> {
-    fn answer(self, bench: &Bench, visit: &Visit) -> Answer {
-        let editor = Editor::open(bench, visit)?;
+    fn answer(self, app: &App, page_request: &PageRequest) -> Answer {
+        let editor = Editor::open(app, page_request)?;
         let (page, back) = (editor.page(self.tab, self.title), editor.site.url(self.tab));
-        let fresh = visit.file.as_ref().map(|file| File { name: file.name.clone(), bytes: file.bytes.clone() });
-        let held = fresh.map_or(visit.get("upload").into(), |file| bench.uploads.put(Arc::new(file)));
-        let Some(file) = bench.uploads.get(&held).filter(|_| visit.posted) else {
+        let fresh = page_request.file.as_ref().map(|file| File { name: file.name.clone(), bytes: file.bytes.clone() });
+        let held = fresh.map_or(page_request.get("upload").into(), |file| app.uploads.put(Arc::new(file)));
+        let Some(file) = app.uploads.get(&held).filter(|_| page_request.posted) else {
             let field = Field::new(Control::File { accept: ".csv,.tsv,.xlsx" }, "file", "Spreadsheet");
-            let form = Form::new(&visit.path, "Preview").fields([field.hint("An Excel workbook or a CSV file.")]);
+            let form =
+                Form::new(&page_request.path, "Preview").fields([field.hint("An Excel workbook or a CSV file.")]);
             return page
                 .say(self.about)
                 .say("Nothing changes until you have seen a preview.")
-                .form(form.back(back).filled(visit))
+                .form(form.back(back).filled(page_request))
                 .show();
         };
-        let mut form = self.form(visit, &[]);
+        let mut form = self.form(page_request, &[]);
         let options = (self.read_options)(&mut form);
         let (sheets, encoding) = (form.lines("sheet"), form.optional("encoding"));
         let upload = Upload { name: &file.name, bytes: &file.bytes, encoding: encoding.as_deref(), sheets: &sheets };
-        let is_asked = visit.get("intent") == "import" && form.is_sound();
-        let mode = if is_asked { Mode::WriteAsPreviewed(visit.get("previewed")) } else { Mode::Preview };
+        let is_asked = page_request.get("intent") == "import" && form.is_sound();
+        let mode = if is_asked { Mode::WriteAsPreviewed(page_request.get("previewed")) } else { Mode::Preview };
 
         let (formulas, blocks): (usize, Vec<Block>) = match (self.import)(&editor.folder, &upload, &options, mode) {
             Ok(Imported { report, outcome, version }) => {
@@ -88,14 +89,15 @@ impl<Options, Report> ImportPage<Options, Report> {
                 (formulas, [state].into_iter().chain(warnings(&cautions)).chain(blocks).collect())
             }
             Err(ImportError::Refused(refusal)) if is_own_workbook(&refusal) && self.tab == figures::TAB => {
-                let form = Form::new(&visit.path, "Import").hide("intent", "import").hide("upload", &held).back(&back);
+                let form =
+                    Form::new(&page_request.path, "Import").hide("intent", "import").hide("upload", &held).back(&back);
                 return own_workbook::answer(&editor, page, form, &upload, mode);
             }
             Err(ImportError::Refused(refusal)) => {
-                form = self.form(visit, &refusal.questions);
+                form = self.form(page_request, &refusal.questions);
                 // Reading the settings again puts any mistake in them beside its field.
                 (self.read_options)(&mut form);
-                (refusal.formulas, questions::blocks(&refusal.questions, &visit.path))
+                (refusal.formulas, questions::blocks(&refusal.questions, &page_request.path))
             }
             Err(ImportError::Failed(error)) => return Err(error.into()),
         };
@@ -104,7 +106,7 @@ impl<Options, Report> ImportPage<Options, Report> {
     }
 
     /// The open questions, and under them every setting, with the answers so far filled in.
-    fn form(&self, visit: &Visit, open: &[Question]) -> Form {
+    fn form(&self, page_request: &PageRequest, open: &[Question]) -> Form {
         let hidden =
             Choice::words(|choice: Hidden| if choice == Hidden::Keep { "they count" } else { "they are left out" });
         let reading = [
@@ -113,8 +115,8 @@ impl<Options, Report> ImportPage<Options, Report> {
             Field::text("encoding", "Text encoding").hint("For a CSV file that is not UTF-8, such as windows-1252."),
         ];
         let settings = self.settings.iter().cloned().chain(reading).map(Field::optional);
-        let mut settings = questions::with_answers(settings, visit);
-        let form = Form::new(&visit.path, if open.is_empty() { "Preview again" } else { "Continue" });
+        let mut settings = questions::with_answers(settings, page_request);
+        let form = Form::new(&page_request.path, if open.is_empty() { "Preview again" } else { "Continue" });
         let form = questions::ask(form, open, &mut settings);
         // A fold opens if it holds a value, and all the settings together would bury the buttons.
         let (given, others): (Vec<Field>, Vec<Field>) =

@@ -3,7 +3,7 @@
 use crate::editor::Editor;
 use crate::form::Form;
 use crate::page::{Page, sentences, warnings};
-use crate::visit::{Answer, Reply};
+use crate::page_request::{Answer, Reply};
 use kriterion_service::import::{self, Imported, Mode, Outcome, Upload};
 use kriterion_service::link::view;
 use kriterion_web::document::{Block, Tone};

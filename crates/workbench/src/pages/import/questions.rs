@@ -2,7 +2,7 @@
 
 use crate::form::{Choice, Field, Form};
 use crate::page::{link, sentence, with_aside};
-use crate::visit::Visit;
+use crate::page_request::PageRequest;
 use kriterion_core::problem::MAX_PROBLEMS;
 use kriterion_service::import::{Answer, Question};
 use kriterion_web::document::{Block, Tone};
@@ -51,14 +51,17 @@ pub fn ask(mut form: Form, questions: &[Question], settings: &mut Vec<Field>) ->
 }
 
 /// Fills in each setting with what was sent for it, and then with what the chosen answers say.
-pub fn with_answers(settings: impl Iterator<Item = Field>, visit: &Visit) -> Vec<Field> {
-    let chosen = (0..MAX_PROBLEMS).map(|index| visit.get(&format!("answer-{index}")).as_bytes());
+pub fn with_answers(settings: impl Iterator<Item = Field>, page_request: &PageRequest) -> Vec<Field> {
+    let chosen = (0..MAX_PROBLEMS).map(|index| page_request.get(&format!("answer-{index}")).as_bytes());
     let answers: Vec<(String, String)> =
         chosen.flat_map(|answer| form_urlencoded::parse(answer).into_owned()).collect();
     let fill = |field: Field| {
         let answered = answers.iter().filter(|(name, _)| *name == field.name).map(|(_, value)| value.as_str());
-        let mut values: Vec<&str> =
-            [visit.get(&field.name).trim()].into_iter().chain(answered).filter(|value| !value.is_empty()).collect();
+        let mut values: Vec<&str> = [page_request.get(&field.name).trim()]
+            .into_iter()
+            .chain(answered)
+            .filter(|value| !value.is_empty())
+            .collect();
         let value = if LISTS.contains(&field.name.as_str()) {
             values.join("\n")
         } else {

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 #[derive(Serialize, Deserialize)]
-pub struct Sitting {
+pub struct Results {
     /// The case, the weights and the threads, in words.
     pub terms: String,
     pub laps: BTreeMap<Contender, Lap>,
@@ -31,18 +31,18 @@ pub struct Lap {
     pub finished: Timestamp,
 }
 
-const FILE: &str = "sitting.json";
+const FILE: &str = "results.json";
 
-impl Sitting {
+impl Results {
     pub fn open(race: &Race, afresh: bool) -> Result<Self> {
         let (case, weights) = (fs_err::canonicalize(&race.args.case)?, race.weights.path.display());
         let terms = format!("{} on {weights}, threads: {}", case.display(), race.args.threads);
         if afresh {
             return Ok(Self { terms, laps: BTreeMap::new() });
         }
-        let saved = fs_err::read(race.args.out.join(FILE)).context("no sitting to join; name `kriterion` too")?;
+        let saved = fs_err::read(race.args.out.join(FILE)).context("no results to join; name `kriterion` too")?;
         let saved: Self = serde_json::from_slice(&saved)?;
-        ensure!(saved.terms == terms, "the last sitting was of {}; name `kriterion` to start another", saved.terms);
+        ensure!(saved.terms == terms, "the last results was of {}; name `kriterion` to start another", saved.terms);
         Ok(saved)
     }
 
@@ -53,6 +53,6 @@ impl Sitting {
 
     pub fn waves(&self) -> Result<Vec<Wave>> {
         let run = self.laps.get(&Contender::Kriterion).and_then(|lap| lap.run.as_ref());
-        waves::of(run.context("the sitting has no run by `kriterion`")?)
+        waves::of(run.context("the results has no run by `kriterion`")?)
     }
 }

@@ -1,7 +1,7 @@
 //! A request as a page sees it, and what a page can answer.
 
 use crate::page::{Page, link, sentences};
-use crate::{Bench, lock};
+use crate::{App, lock};
 use axum::RequestExt;
 use axum::body::Bytes;
 use axum::extract::{Multipart, RawPathParams, Request};
@@ -16,7 +16,7 @@ pub const MAX_FORM_BYTES: usize = 2 << 20;
 /// The largest document, and room for the form around it.
 pub const MAX_UPLOAD_BYTES: usize = kriterion_documents::MAX_BYTES as usize + (64 << 10);
 
-pub struct Visit {
+pub struct PageRequest {
     /// Nothing may change unless this is true.
     pub posted: bool,
     pub path: String,
@@ -51,11 +51,11 @@ pub struct Failure {
     pub error: Error,
 }
 
-impl Visit {
+impl PageRequest {
     pub async fn read(mut request: Request, limit: usize) -> Result<Self, Failure> {
         let parameters: RawPathParams = request.extract_parts().await.map_err(|_| Failure::missing("page"))?;
         let pairs = |bytes: &[u8]| form_urlencoded::parse(bytes).into_owned().collect::<Vec<_>>();
-        let mut visit = Self {
+        let mut page_request = Self {
             posted: request.method() == Method::POST,
             path: request.uri().path().into(),
             file: None,
@@ -77,15 +77,17 @@ impl Visit {
                 let bytes = part.bytes().await.map_err(|error| refuse(error.status()))?;
                 match file.as_deref().and_then(|path| path.rsplit(['/', '\\']).next()) {
                     Some("") => {}
-                    Some(name) => visit.file = Some(File { name: name.into(), bytes }),
-                    None => visit.fields.push((field, String::from_utf8_lossy(&bytes).into())),
+                    Some(name) => page_request.file = Some(File { name: name.into(), bytes }),
+                    None => page_request.fields.push((field, String::from_utf8_lossy(&bytes).into())),
                 }
             }
         } else {
-            visit.fields.extend(pairs(&request.extract::<Bytes, _>().await.map_err(|error| refuse(error.status()))?));
+            page_request
+                .fields
+                .extend(pairs(&request.extract::<Bytes, _>().await.map_err(|error| refuse(error.status()))?));
         }
-        visit.fields.iter_mut().for_each(|(_, value)| *value = value.replace("\r\n", "\n"));
-        Ok(visit)
+        page_request.fields.iter_mut().for_each(|(_, value)| *value = value.replace("\r\n", "\n"));
+        Ok(page_request)
     }
 
     /// Equal for two requests that send the same things to the same address.
@@ -120,16 +122,16 @@ impl Reply {
         Self::Redirect(address.into(), [done].into_iter().chain(crate::page::warnings(warnings)).collect())
     }
 
-    pub fn respond(self, bench: &Bench, visit: &Visit) -> Response {
+    pub fn respond(self, app: &App, page_request: &PageRequest) -> Response {
         match self {
             Self::Page(page) => {
-                let news = lock(&bench.news).remove(&visit.path).unwrap_or_default();
+                let news = lock(&app.news).remove(&page_request.path).unwrap_or_default();
                 (page.status(), Html(page.html(&news))).into_response()
             }
             Self::Redirect(address, news) => {
                 let response = Redirect::to(&address).into_response();
                 if !news.is_empty() {
-                    lock(&bench.news).insert(address, news);
+                    lock(&app.news).insert(address, news);
                 }
                 response
             }
