@@ -42,7 +42,7 @@ impl Results {
         }
         let saved = fs_err::read(race.args.out.join(FILE)).context("no results to join; name `kriterion` too")?;
         let saved: Self = serde_json::from_slice(&saved)?;
-        ensure!(saved.terms == terms, "the last results was of {}; name `kriterion` to start another", saved.terms);
+        ensure!(saved.terms == terms, "the last results were of {}; name `kriterion` to start another", saved.terms);
         Ok(saved)
     }
 
@@ -53,6 +53,6 @@ impl Results {
 
     pub fn waves(&self) -> Result<Vec<Wave>> {
         let run = self.laps.get(&Contender::Kriterion).and_then(|lap| lap.run.as_ref());
-        waves::of(run.context("the results has no run by `kriterion`")?)
+        waves::of(run.context("the results have no run by `kriterion`")?)
     }
 }
