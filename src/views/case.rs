@@ -21,8 +21,8 @@ pub fn findings(analysis: &Analysis<'_>) -> Vec<Block> {
 /// What a reader should know of a case before any model speaks.
 pub fn summary(case: &Case, appraisal: Option<&Appraisal>) -> Vec<Block> {
     let analysis = Analysis::new(case, appraisal);
-    let headline =
-        appraisal.map(|all| Block::part(format!("The proposal: {}", name(&all.preferred.id)), analysis.headline()));
+    let title = |id: &str| if id == "proposal" { "The proposal".into() } else { format!("The proposal: {}", name(id)) };
+    let headline = appraisal.map(|all| Block::part(title(&all.preferred.id), analysis.headline()));
     [heading(case)].into_iter().chain(headline).chain(findings(&analysis)).collect()
 }
 

@@ -100,7 +100,8 @@ impl Desk {
 fn advising(action: &'static str) -> Server {
     Server::start(move |turn| {
         for (key, value) in [("recommendation", action), ("first", "ev-3"), ("second", "ev-4"), ("deciding", "ev-1")] {
-            if let Some(field) = turn.reply.get_mut(key) {
+            // An item that has been withdrawn cannot be picked.
+            if let Some(field) = turn.reply.get_mut(key).filter(|_| key != "deciding" || turn.prompt.contains(value)) {
                 *field = json!(value);
             }
         }

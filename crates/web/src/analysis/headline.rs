@@ -41,8 +41,9 @@ impl Analysis<'_> {
     pub(crate) fn headline_beside(&self, submitted: &Appraisal) -> Vec<Block> {
         let mut blocks = self.headline();
         if let Some(Block::Tiles(tiles)) = blocks.last_mut() {
-            let note = "The sponsor's figure, which the evidence does not bear out.".into();
-            tiles[1].label = "NPV on the evidence";
+            let note = "The sponsor's figure.".into();
+            let outside = self.appraisal.and_then(|appraisal| self.avoided_loss(appraisal));
+            (tiles[1].label, tiles[1].note) = ("NPV on the evidence", text!["With the corrections below.", outside]);
             tiles.insert(1, Tile { label: "NPV as submitted", value: self.money(submitted.preferred.npv.mid), note });
             tiles.truncate(4);
         }
@@ -58,9 +59,7 @@ impl Analysis<'_> {
                 " before late evidence. "
             ]
         });
-        let outside = appraisal.preferred.avoided_loss.map(|loss| {
-            text![" Leaves out an avoided loss of ", self.money(loss.low), " to ", self.money(loss.high), "."]
-        });
+        let outside = self.avoided_loss(appraisal);
         let note = text![
             earlier,
             if self.superseded().is_some() { "Range now: " } else { "Range: " },
@@ -71,6 +70,11 @@ impl Analysis<'_> {
             outside
         ];
         Tile { label: "Net present value", value: self.money(npv.mid), note }
+    }
+
+    fn avoided_loss(&self, appraisal: &Appraisal) -> Option<Text> {
+        let loss = appraisal.preferred.avoided_loss?;
+        Some(text![" Leaves out an avoided loss of ", self.money(loss.low), " to ", self.money(loss.high), "."])
     }
 
     fn risk_tile(&self, appraisal: &Appraisal) -> Tile {

@@ -95,8 +95,11 @@ fn lead(appraisal: &Appraisal, thresholds: usize) -> String {
     };
     let these = if thresholds == 1 { "this" } else { "any one of these" };
     let (ours, best) = (name(&appraisal.preferred.id), name(&appraisal.winner));
-    let leads = format!("On net present value (NPV), the proposal, “{ours}”, is worth the most.");
-    let trails = format!("On net present value (NPV), “{best}” is worth more than the proposal, “{ours}”.");
+    // A case with one option need not name it.
+    let ours = if ours == "Proposal" { String::new() } else { format!(", “{ours}”") };
+    let pause = if ours.is_empty() { "" } else { "," };
+    let leads = format!("On net present value (NPV), the proposal{ours}{pause} is worth the most.");
+    let trails = format!("On net present value (NPV), “{best}” is worth more than the proposal{ours}.");
     match (appraisal.winner == appraisal.preferred.id, thresholds == 0) {
         (true, false) => format!("{leads} It loses that lead if {these} fails."),
         (true, true) => format!("{leads} {steady}"),

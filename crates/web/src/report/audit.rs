@@ -10,7 +10,7 @@ use kriterion_core::vocabulary::Attestation;
 
 pub(super) const BRIDGE: &str = "What the evidence corrects";
 pub(super) const DISPUTED: &str = "Raised, but not in these figures";
-const PROPOSED_BY_MODELS: &str = "Models proposed and cross-examined these. Code checked each quote and figure against \
+const PROPOSED_BY_MODELS: &str = "Models proposed each correction, blocker or duty. Code checked each quote and figure against \
                                   the ledger, and did the sums. The case itself is unchanged until a person adopts a \
                                   correction.";
 
@@ -39,14 +39,24 @@ impl Report<'_> {
 
     pub(super) fn must_be_true(&self) -> Vec<Block> {
         match self.on_evidence() {
-            Some(corrected) => corrected.must_be_true_with("What has to be true, on the evidence", self.caveat()),
+            Some(corrected) => {
+                let blocks = corrected.must_be_true_with("What has to be true, on the evidence", self.caveat());
+                blocks.into_iter().chain(self.stretched().map(Block::note)).collect()
+            }
             None => self.analysis.must_be_true_with("What has to be true", self.caveat()),
         }
+    }
+
+    /// Nobody has given a range for a corrected value, so none may pass for the evidence's own.
+    fn stretched(&self) -> Option<&'static str> {
+        let corrects_an_assumption = self.audit()?.applied().any(|each| each.proposal.value.is_some());
+        corrects_an_assumption.then_some("A corrected assumption's range still reaches the sponsor's figure.")
     }
 
     /// Heads any later view of figures that corrections have changed.
     pub(super) fn basis(&self) -> Option<Block> {
         let text = "These figures are on the evidence: the corrections on the first page are applied.";
+        let text = text![text, self.stretched().map(|note| format!(" {note}"))];
         self.on_evidence().map(|_| Block::notice(Tone::Neutral, ("basis", "on-the-evidence"), text))
     }
 
@@ -247,20 +257,16 @@ impl Report<'_> {
         text![said, self.quotes(std::slice::from_ref(&each.proposal.quote))]
     }
 
-    /// Each on a line of its own, with its source.
+    /// The deciding quote with its source, and the other items that are cited.
     fn quotes(&self, quotes: &[Quote]) -> Text {
-        let quoted = |quote: &Quote| {
-            let item = self.run.latest_case().item(&quote.item);
-            let is_simulated = item.is_some_and(|item| item.attestation == Attestation::SimulatedThirdParty);
-            let source = item.map_or(String::new(), |item| format!("{}, ", item.source));
-            Text::aside(format!(
-                "“{}” ({source}{}{})",
-                quote.text,
-                quote.item,
-                if is_simulated { ", simulated" } else { "" }
-            ))
-        };
-        Text::join(quotes.iter().map(quoted), "")
+        let Some((quote, others)) = quotes.split_first() else { return Text::default() };
+        let item = self.run.latest_case().item(&quote.item);
+        let is_simulated = item.is_some_and(|item| item.attestation == Attestation::SimulatedThirdParty);
+        let source = item.map_or(String::new(), |item| format!("{}, ", item.source));
+        let simulated = if is_simulated { ", simulated" } else { "" };
+        let others = (!others.is_empty())
+            .then(|| text![" See also ", self.analysis.citations.list(others.iter().map(|each| &each.item)), "."]);
+        text![others, Text::aside(format!("“{}” ({source}{}{simulated})", quote.text, quote.item))]
     }
 
     fn short(&self, amount: f64) -> String {

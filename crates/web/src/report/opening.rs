@@ -39,6 +39,7 @@ impl Report<'_> {
             ("Decide by", brief.deadline.as_ref().map(|deadline| date(deadline).into())),
             ("Prepared", Some(date(manifest.started_at.strftime("%F")).into())),
         ]));
+        blocks.extend(self.advice_in_short().filter(|_| advice == Advice::Open));
         blocks.extend(self.account_and(self.figures()));
         blocks.extend(self.revisit_notice());
         if self.run.revised_case.is_none() && !self.run.case.injection.evidence.is_empty() {
@@ -50,7 +51,6 @@ impl Report<'_> {
             ];
             blocks.push(Block::notice(Tone::Caution, ("late-evidence", "unused"), text));
         }
-        blocks.extend(self.advice_in_short().filter(|_| advice == Advice::Open));
         blocks.extend(self.must_be_true());
         blocks.extend(Block::listed("What it is for", brief.strategic_objectives.iter().map(Text::from)));
         blocks
