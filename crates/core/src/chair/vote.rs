@@ -61,11 +61,15 @@ fn any_completion(actions: &mut Vec<Action>, varied: usize, absent: usize, test:
 /// REDUCE pays, but ranks below actions that do not, so the median alone does not keep a minority from funding.
 fn with_majority_for_money(actions: Vec<Action>) -> (Action, String) {
     let (seats, unpaid) = (actions.len(), actions.iter().copied().filter(|action| !action.pays()).collect::<Vec<_>>());
-    match winning_action(actions) {
+    match winning_action(actions.clone()) {
         (action, _) if action.pays() && !is_majority(seats - unpaid.len(), seats) => {
-            let basis =
-                format!("Only {} of {seats} seats would release money, so the others decide.", seats - unpaid.len());
-            (winning_action(unpaid).0, basis)
+            let basis = format!(
+                "Only {} of {seats} seats would release money, so they count for the most favourable of the other actions.",
+                seats - unpaid.len()
+            );
+            let kindest = unpaid.into_iter().max().unwrap_or(action);
+            let counted = actions.into_iter().map(|each| if each.pays() { kindest } else { each });
+            (winning_action(counted.collect()).0, basis)
         }
         result => result,
     }

@@ -42,9 +42,8 @@ fn replay(edition: Edition, golden: &str) {
     let folder = RunFolder::at(dir.path());
     let mut records = outcome.deliberation.write(&folder, &folder.lock().unwrap()).unwrap();
     records.insert(files::ECONOMICS.into(), fingerprint(&protocol.first().appraisal));
-    for (name, hash) in records {
-        assert_eq!(golden["records"][&name], hash, "{name}");
-    }
+    let changed: Vec<_> = records.into_iter().filter(|(name, hash)| golden["records"][name] != *hash).collect();
+    assert_eq!(changed, []);
 }
 
 #[test]

@@ -41,7 +41,8 @@ fn slips_of_form_are_forgiven_and_recorded() {
     let (_, outcome) = play(setup(Condition::A), |call, reply| match call.id.step.as_str() {
         "pick" => *reply = json!({"first": "EV-004", "second": "ev-004", "deciding": "ev-004"}),
         "position" => {
-            (reply["recommendation"], reply["blocking_unknowns"]) = ("fund experiment".into(), json!(["None."]));
+            kriterion_engine::scripted::change(reply, |reply| reply["recommendation"] = "fund experiment".into());
+            reply["blocking_unknowns"] = json!(["None."]);
             *reply = format!("<think>Hmm.</think>```json\n{reply}\n```").into();
         }
         _ => {}

@@ -30,10 +30,9 @@ pub fn pool(script: impl Fn(&str, &Request, &mut Value) + Clone + Send + 'static
 /// Each seat says DEFER at LOW, with no unknown and no trigger, unless the script changes that.
 pub fn run(dir: &Path, id: &str, setup: Setup, script: impl Fn(&str, &mut Value) + Clone + Send + 'static) -> Run {
     let mut pool = pool(move |_, request, reply| {
-        set(
-            reply,
-            json!({"recommendation": "DEFER", "confidence_band": "LOW", "blocking_unknowns": [], "trigger_refs": []}),
-        );
+        let usual =
+            json!({"recommendation": "DEFER", "confidence_band": "LOW", "blocking_unknowns": [], "trigger_refs": []});
+        kriterion_engine::scripted::change(reply, |reply| set(reply, usual));
         script(&request.segments.concat(), reply);
     });
     let folder = RunFolder::named(dir, id).unwrap();
