@@ -108,7 +108,7 @@ fn the_page_follows_the_record_and_computes_nothing_again() {
     assert_all_recorded(&folder);
     assert_says(&words(&page(&folder)), &["Net present value -£332k", "It was £6.97m before late evidence"]);
     // The check can fail: the earlier page no longer matches.
-    assert!(unrecorded(&folder, &before).contains(&"£5.09m".into()));
+    assert!(unrecorded(&folder, &before).contains(&"-£2,070,000".into()));
 }
 
 #[test]

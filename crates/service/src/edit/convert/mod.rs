@@ -108,10 +108,9 @@ fn each_term(document: &mut Document, path: &str, change: impl Fn(&Value) -> Opt
 fn times(term: &Value, factor: f64) -> Value {
     match as_number(term) {
         Some(value) => number(tidy(value * factor)),
-        None => match formula(term).strip_suffix(&format!(" / {factor}")).filter(|rest| is_one_value(rest)) {
-            Some(rest) => unbracketed(rest).into(),
-            None => format!("{} * {factor}", bracketed(formula(term))).into(),
-        },
+        None => {
+            merged(formula(term), factor).unwrap_or_else(|| format!("{} * {factor}", bracketed(formula(term)))).into()
+        }
     }
 }
 
@@ -120,8 +119,24 @@ fn divided(term: &Value, parts: usize) -> Value {
     match as_number(term).map(|value| (value, tidy(value / parts as f64))) {
         Some((_, part)) if tidy(part * 100.0).fract() == 0.0 => number(part),
         Some((value, _)) => format!("{} / {parts}", kriterion_core::editor::digits(value)).into(),
-        None => format!("{} / {parts}", bracketed(formula(term))).into(),
+        None => merged(formula(term), 1.0 / parts as f64)
+            .unwrap_or_else(|| format!("{} / {parts}", bracketed(formula(term))))
+            .into(),
     }
+}
+
+/// Joins a change of period to an earlier one, so that a formula does not grow each time.
+fn merged(formula: &str, factor: f64) -> Option<String> {
+    let counts = [3.0, 4.0, 12.0].into_iter();
+    let mut changes = counts.flat_map(|count| [(format!(" * {count}"), count), (format!(" / {count}"), 1.0 / count)]);
+    let (rest, earlier) = changes.clone().find_map(|(suffix, earlier)| {
+        Some((formula.strip_suffix(&suffix).filter(|rest| is_one_value(rest))?, earlier))
+    })?;
+    let comes_to = |net: f64| (earlier * factor / net - 1.0).abs() < 1e-12;
+    if comes_to(1.0) {
+        return Some(unbracketed(rest).into());
+    }
+    changes.find(|(_, net)| comes_to(*net)).map(|(suffix, _)| format!("{rest}{suffix}"))
 }
 
 fn formula(term: &Value) -> &str {
