@@ -90,6 +90,8 @@ fn settle(request: RunRequest, Earlier { resumed, recording }: Earlier, models: 
     };
     let taped = recording.as_ref().filter(|tape| !tape.entries.is_empty()).map(|tape| Edition::of_tape(&tape.entries));
     setup.edition = edition(request.recipe, stored.map(|run| run.edition).or(taped), &models, &setup)?;
+    // A dry run opens no model, so it knows only the window that it is told. The driver asks the models.
+    setup.window = models.window();
     let protocol = Protocol::new(setup).map_err(|error| Error::from(error).of_kind(ErrorKind::Invalid))?;
     let options = StartOptions { resume: request.resume, sealed: request.sealed, expected };
     Ok(Prepared { protocol, folder, models, warnings, options, recording })

@@ -137,6 +137,11 @@ impl Models {
         }
     }
 
+    /// In tokens, if a person stated it.
+    pub fn window(&self) -> Option<u64> {
+        self.settings.window
+    }
+
     /// `None` when the text stays on this machine.
     pub fn remote_host(&self, spec: &Spec) -> Option<String> {
         kriterion_models::remote_host(spec, &self.settings(spec))
