@@ -53,12 +53,12 @@ async function reloadAWhatIf(me: Visitor): Promise<void> {
   await open(me.page, "/cases/agents/what-if");
   await box(me.page, "Productivity uplift").fill("10%");
   await me.page.waitForURL(/set\.as-productivity-uplift=10/);
-  changeByHand("case.toml", /(id = "as-support-cost"[^[]*value = )[\d_]+/, "$1351_000");
+  changeByHand("case.toml", "value = 1_350_000", "value = 1_351_000");
   await me.page.reload();
   assert.equal(await box(me.page, "Productivity uplift").inputValue(), "10%");
   await me.press("Save to the case");
   await me.sees("Saved to the case");
-  assert.equal(occurrences("case.toml", "value = 351_000"), 1);
+  assert.equal(occurrences("case.toml", "value = 1_351_000"), 1);
 
   await open(me.page, "/cases/agents/what-if");
   await box(me.page, "Productivity uplift").fill("90%");
@@ -68,6 +68,7 @@ async function reloadAWhatIf(me: Visitor): Promise<void> {
   assert.equal(occurrences("case.toml", "value = 0.9\n"), 0);
   await me.tick("Widen the range");
   await me.press("Save to the case");
+  await me.sees("Saved to the case");
   assert.equal(occurrences("case.toml", "value = 0.9\n"), 1);
 }
 

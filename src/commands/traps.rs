@@ -11,7 +11,7 @@ pub struct Args {
     /// The same seed gives the same traps
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// How many [default: 11, one of each family; or all 12 pairs]
+    /// How many [default: 11, one of each family; or all the pairs]
     #[arg(long, value_name = "N")]
     count: Option<usize>,
     /// Write minimal pairs: realistic twins that differ in one item, which flips the right answer

@@ -17,6 +17,7 @@ macro_rules! files {
 }
 
 /// The first five are of five different kinds, and the first ten of all three kinds of flaw, good news and bad.
+/// The last ten are held out: tune no prompt or check on them.
 const FILES: [(&str, &str); COUNT] = files![
     "invoice-matching",
     "cloud-warehouse",
@@ -30,20 +31,38 @@ const FILES: [(&str, &str); COUNT] = files![
     "lift-diagnostics",
     "fresh-ordering",
     "monitoring-platform",
+    "warehouse-robots",
+    "route-planning",
+    "print-fleet",
+    "payroll-move",
+    "records-archive",
+    "fraud-scoring",
+    "licence-pooling",
+    "boiler-sensors",
+    "field-tablets",
+    "booking-assistant",
 ];
 
-pub const COUNT: usize = 12;
+pub const COUNT: usize = 22;
 
 /// The first `count` pairs.
 pub fn first(count: usize) -> Result<Vec<Pair>> {
-    if !(1..=COUNT).contains(&count) {
-        return Err(Error::new(format!("cannot make {count} pairs"), format!("ask for 1 to {COUNT}")));
+    after(0, count)
+}
+
+/// The `count` pairs that follow the first `skip`.
+pub fn after(skip: usize, count: usize) -> Result<Vec<Pair>> {
+    if skip >= COUNT {
+        return Err(Error::new(format!("cannot skip {skip} pairs"), format!("there are {COUNT}, so skip fewer")));
+    }
+    if !(1..=COUNT - skip).contains(&count) {
+        return Err(Error::new(format!("cannot make {count} pairs"), format!("ask for 1 to {}", COUNT - skip)));
     }
     let read = |(name, text): &(&str, &str)| Pair {
         name: name.to_string(),
         ..toml::from_str(text).unwrap_or_else(|error| panic!("the built-in pair {name} is not valid: {error}"))
     };
-    Ok(FILES[..count].iter().map(read).collect())
+    Ok(FILES[skip..][..count].iter().map(read).collect())
 }
 
 #[derive(Clone, Debug, Deserialize)]

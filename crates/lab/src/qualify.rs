@@ -45,7 +45,7 @@ pub fn qualify(
         temperature,
         recipe: Some(recipe),
         traps: (!audits).then(|| PlannedTraps { seed: TRAP_SEED, count: TRAPS, perturbations: Vec::new() }),
-        pairs: audits.then_some(PlannedPairs { count: PAIRS }),
+        pairs: audits.then_some(PlannedPairs { count: PAIRS, skip: 0 }),
         ..Plan::default()
     })?;
     let (mut marks, runs_dir) = (Vec::new(), runner.runs_dir);

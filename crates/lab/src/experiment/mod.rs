@@ -101,7 +101,7 @@ impl Experiment {
             }
         }
         if let Some(planned) = &plan.pairs {
-            for twin in pairs::first(planned.count)?.iter().flat_map(Pair::twins) {
+            for twin in pairs::after(planned.skip, planned.count)?.iter().flat_map(Pair::twins) {
                 let case = twin.case()?;
                 design(&case, Some(twin.expected), &[])?;
                 cases.push(Held::Case(case.into()));

@@ -52,11 +52,13 @@ pub struct PlannedTraps {
     pub perturbations: Vec<Perturbation>,
 }
 
-/// Both twins of each of the first `count` minimal pairs.
+/// Both twins of each of `count` minimal pairs, after the first `skip`.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PlannedPairs {
     pub count: usize,
+    #[serde(default)]
+    pub skip: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

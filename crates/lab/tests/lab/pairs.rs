@@ -63,6 +63,13 @@ fn twins_differ_in_one_claim_and_share_no_acceptable_action() {
 }
 
 #[test]
+fn a_plan_may_skip_pairs_but_not_run_past_the_last() {
+    let names: Vec<String> = pairs::after(3, 2).unwrap().into_iter().map(|pair| pair.name).collect();
+    assert_eq!(names, ["member-portal", "outfall-telemetry"]);
+    assert!(pairs::after(pairs::COUNT - 1, 2).is_err() && pairs::after(usize::MAX, 1).is_err());
+}
+
+#[test]
 fn a_clean_twin_is_decided_by_its_npv_and_a_correction_turns_it() {
     let mut good_news = 0;
     for each in PAIRS.iter() {
