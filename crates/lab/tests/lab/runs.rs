@@ -33,7 +33,7 @@ pub fn run(dir: &Path, id: &str, setup: Setup, script: impl Fn(&str, &mut Value)
         let usual =
             json!({"recommendation": "DEFER", "confidence_band": "LOW", "blocking_unknowns": [], "trigger_refs": []});
         kriterion_engine::scripted::change(reply, |reply| set(reply, usual));
-        script(&request.segments.concat(), reply);
+        kriterion_engine::scripted::change(reply, |reply| script(&request.segments.concat(), reply));
     });
     let folder = RunFolder::named(dir, id).unwrap();
     let driver = Driver::start(Protocol::new(setup).unwrap(), folder.clone(), false, &[]).unwrap();
