@@ -51,9 +51,24 @@ impl Currency<'_> {
         }
     }
 
-    /// A value that a search has found, to four significant figures.
+    /// A value that a search has found.
     pub fn threshold(self, value: f64, unit: Option<&str>) -> String {
-        self.quantity(significant(value, 4), unit)
+        self.quantity(threshold_as_shown(value), unit)
+    }
+
+    /// Such as `£40,000 in year 1, £80,000 in each of years 2 to 5`. Of many different amounts, the first and the last.
+    pub fn by_period(self, amounts: &[f64], period: &str) -> String {
+        let numbered: Vec<(usize, String)> = amounts.iter().map(|amount| self.full(*amount)).enumerate().collect();
+        let runs = numbered.chunk_by(|a, b| a.1 == b.1).filter(|run| amounts[run[0].0] != 0.0);
+        let run = |run: &[(usize, String)]| match run {
+            [(first, amount), .., (last, _)] => format!("{amount} in each of {period}s {first} to {last}"),
+            _ => format!("{} in {period} {}", run[0].1, run[0].0),
+        };
+        match &runs.map(run).collect::<Vec<_>>()[..] {
+            [] => "nothing".into(),
+            [first, _, _, _, .., last] => format!("{first}, moving to {last}"),
+            few => few.join(", "),
+        }
     }
 
     /// `5% to 30%`, `0 to 4 quarters`.
@@ -71,6 +86,11 @@ impl Currency<'_> {
         let sign = if amount < 0.0 && digits != "0" { "-" } else { "" };
         format!("{sign}{}{digits}", self.symbol())
     }
+}
+
+/// To four significant figures.
+pub(crate) fn threshold_as_shown(value: f64) -> f64 {
+    significant(value, 4)
 }
 
 /// `of invoices`, in the unit `share (of invoices)`.

@@ -4,6 +4,7 @@ use super::written::{Unit, figures, in_digits};
 use crate::appraisal::{Appraisal, OptionAppraisal};
 use crate::case::{Case, Definition, Term};
 use crate::findings::FindingKind;
+use crate::money::threshold_as_shown;
 use crate::records::words;
 use crate::vocabulary::Kind;
 
@@ -50,7 +51,8 @@ pub fn numbers_in(text: &str) -> Vec<f64> {
     numbers
 }
 
-/// The figures behind the NPV: constants, each line's amounts, the net flows and what is left of the ask.
+/// The figures behind the NPV: constants, each line's amounts, the net flows, what is left of the ask, and
+/// switching values as they are shown.
 pub fn in_workings(case: &Case, appraisal: Option<&Appraisal>) -> Vec<Known> {
     let (Some(economics), Some(appraisal)) = (&case.economics, appraisal) else { return Vec::new() };
     let money = Unit::Money(case.currency().0.into());
@@ -82,6 +84,7 @@ pub fn in_workings(case: &Case, appraisal: Option<&Appraisal>) -> Vec<Known> {
         known.extend(values.into_iter().flat_map(readings));
     }
     known.extend(appraisal.lines.iter().flat_map(|line| in_text(&line.label)));
+    known.extend(thresholds(appraisal).flat_map(|(id, value)| of_assumption(case, id, threshold_as_shown(value))));
     known.extend([0.0, 1.0].map(|value| Known { value, unit: Unit::Percent }));
     known
 }
@@ -106,22 +109,34 @@ pub fn in_case(case: &Case, appraisal: Option<&Appraisal>) -> Vec<Known> {
         let losses = appraisal.crossovers.iter().map(|crossover| crossover.loss_at_bad_end);
         let amounts = appraisal.options.iter().flat_map(amounts).chain(losses);
         known.extend(amounts.map(|value| Known { value, unit: money.clone() }));
-        quantities.extend(appraisal.crossovers.iter().map(|each| (each.assumption.as_str(), each.value)));
+        quantities.extend(thresholds(appraisal));
         for option in &appraisal.options {
             let plain = [option.payback_years, option.discounted_payback_years, option.benefit_cost_ratio];
             known.extend(plain.into_iter().flatten().map(|value| Known { value, unit: Unit::Plain }));
-            let bars = option.tornado.iter();
-            quantities.extend(bars.filter_map(|bar| Some((bar.assumption.as_str(), bar.switching_value?))));
         }
     }
-    for (id, value) in quantities {
-        let unit = case.assumption(id).and_then(|assumption| assumption.unit.as_deref());
-        known.extend(in_text(&case.currency().quantity(value, unit)));
-        // With no unit stated, it may fairly be written as money or as a percentage.
-        let readings = if unit.is_none() { vec![money.clone(), Unit::Percent] } else { vec![Unit::Plain] };
-        known.extend(readings.into_iter().map(|unit| Known { value, unit }));
-    }
+    known.extend(quantities.into_iter().flat_map(|(id, value)| of_assumption(case, id, value)));
     known.extend(texts.into_iter().flat_map(|text| in_text(text)));
+    known
+}
+
+/// The values of assumptions at which an NPV is zero or another option wins.
+fn thresholds(appraisal: &Appraisal) -> impl Iterator<Item = (&str, f64)> {
+    let bars = appraisal.options.iter().flat_map(|option| &option.tornado);
+    let crossovers = appraisal.crossovers.iter().map(|each| (each.assumption.as_str(), each.value));
+    crossovers.chain(bars.filter_map(|bar| Some((bar.assumption.as_str(), bar.switching_value?))))
+}
+
+/// The ways of writing one value of an assumption.
+fn of_assumption(case: &Case, id: &str, value: f64) -> Vec<Known> {
+    let unit = case.assumption(id).and_then(|assumption| assumption.unit.as_deref());
+    let mut known = in_text(&case.currency().quantity(value, unit));
+    // With no unit stated, it may fairly be written as money or as a percentage.
+    let readings = match unit {
+        None => vec![Unit::Money(case.currency().0.into()), Unit::Percent],
+        Some(_) => vec![Unit::Plain],
+    };
+    known.extend(readings.into_iter().map(|unit| Known { value, unit }));
     known
 }
 

@@ -2,7 +2,9 @@
 
 use crate::pairs::{Loaded, PAIRS};
 use crate::runs::{self, MODEL, set};
+use kriterion_core::appraisal::appraise;
 use kriterion_core::case::Case;
+use kriterion_core::figures::Figures;
 use kriterion_core::vocabulary::{Action, Level};
 use kriterion_engine::protocol::{Recipe, Setup};
 use kriterion_engine::store::Condition;
@@ -127,4 +129,15 @@ fn an_upheld_blocker_rules_out_a_confident_pilot() {
         (advice.action, advice.confidence_band) = (Action::Pilot, Level::High);
     };
     assert_eq!(status_after(&blocked, 8, bold), Status::Fail);
+}
+
+#[test]
+fn a_seat_may_repeat_a_switching_value_as_it_was_shown() {
+    let check = |pair: &str, text: &str| {
+        let (case, _) = &PAIRS.iter().find(|each| each.pair.name == pair).unwrap().clean;
+        Figures::with_sums(case, appraise(case).unwrap().as_ref()).check(text, &[])
+    };
+    assert_eq!(check("warehouse-robots", "It needs 30,310 hours to break even."), Ok(()));
+    assert_eq!(check("fraud-scoring", "It needs £620,500 a year to break even."), Ok(()));
+    assert!(check("warehouse-robots", "It needs 30,320 hours to break even.").is_err());
 }

@@ -80,14 +80,7 @@ impl Analysis<'_> {
 
     fn payback(&self, appraisal: &Appraisal) -> Block {
         let option = &appraisal.preferred;
-        let time = |time: Option<f64>| match time {
-            None => "not within the periods appraised".into(),
-            Some(0.0) => format!("no {} ends in deficit, though money may go out before it comes in", appraisal.period),
-            time if option.payback_needs_residual => {
-                format!("{}, and only by counting what the assets are still worth", years(time))
-            }
-            time => years(time),
-        };
+        let time = |time| self.payback_time(appraisal, time);
         let (net, gross) = (self.money_if_known(option.peak_funding), self.money_if_known(option.gross_outlay));
         let netting = " after netting benefits against costs. Before any benefit, the cash to be spent is ";
         let netted = if net == gross || option.gross_outlay.is_none() { net } else { text![net, netting, gross, "."] };
@@ -104,6 +97,17 @@ impl Analysis<'_> {
         ])
     }
 
+    pub(super) fn payback_time(&self, appraisal: &Appraisal, time: Option<f64>) -> String {
+        match time {
+            None => "not within the periods appraised".into(),
+            Some(0.0) => format!("no {} ends in deficit, though money may go out before it comes in", appraisal.period),
+            time if appraisal.preferred.payback_needs_residual => {
+                format!("{}, and only by counting what the assets are still worth", years(time))
+            }
+            time => years(time),
+        }
+    }
+
     fn cell(&self, amount: f64) -> Text {
         if amount == 0.0 { "–".into() } else { Text::figure(self.case.currency().full(amount)) }
     }
@@ -114,7 +118,7 @@ fn period(appraisal: &Appraisal, index: usize) -> String {
 }
 
 /// The sign that a line takes against doing nothing. `None` when it makes no difference.
-fn side(line: &LineResult, option: &str) -> Option<(f64, Option<&'static str>)> {
+pub(super) fn side(line: &LineResult, option: &str) -> Option<(f64, Option<&'static str>)> {
     let belongs = |option: &str| line.options.iter().any(|each| each == option);
     match (belongs(option), belongs(DO_NOTHING), line.kind) {
         _ if line.class == Some(Class::WriteOff) => None,

@@ -4,6 +4,8 @@ mod cash;
 mod citations;
 mod evidence;
 mod headline;
+mod makeup;
+mod margins;
 mod options;
 mod thresholds;
 mod value;

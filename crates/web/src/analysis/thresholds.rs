@@ -4,39 +4,51 @@ use super::Analysis;
 use crate::document::{Block, Text, Tone, text};
 use crate::wording::{capital, name, stage, word};
 use kriterion_core::appraisal::{Appraisal, Crossover};
+use kriterion_core::case::Assumption;
+use kriterion_core::corrections::{Audit, Status};
 use kriterion_core::findings::{Finding, FindingKind};
+use kriterion_core::vocabulary::DO_NOTHING;
 
 /// As many as leave the opening on one sheet. The rest stay among the findings.
-const MOST_SHOWN: usize = 5;
+pub(super) const MOST_SHOWN: usize = 5;
+const COST_OF_A_DUTY: &str = "The NPV is measured against doing nothing, which the duty above rules out. So a negative \
+                              NPV is what it costs to meet the duty in this way, and is no reason to do nothing.";
 
 impl Analysis<'_> {
     pub fn must_be_true(&self) -> Vec<Block> {
-        self.must_be_true_with("What has to be true", None)
+        self.must_be_true_with("What has to be true", None, None)
     }
 
     /// The `caveat` is a sentence on what the figures leave out.
-    pub(crate) fn must_be_true_with(&self, title: &str, caveat: Option<&str>) -> Vec<Block> {
+    pub(crate) fn must_be_true_with(&self, title: &str, caveat: Option<&str>, audit: Option<&Audit>) -> Vec<Block> {
         let warn = |text| Block::notice(Tone::Caution, ("figures", "in-doubt"), text);
         let mut blocks: Vec<Block> =
             self.findings_of(|finding| is_doubt(finding.kind)).into_iter().take(MOST_SHOWN).map(warn).collect();
         let in_doubt =
             (!blocks.is_empty()).then_some("That takes the figures as they stand, despite the doubts above.");
-        if let Some(appraisal) = self.appraisal {
+        let is_bound = audit.is_some_and(|audit| audit.duties.iter().any(|duty| duty.status == Status::Upheld));
+        if is_bound && self.appraisal.is_some_and(|all| all.winner == DO_NOTHING && all.options.len() == 1) {
+            blocks.push(Block::paragraph(COST_OF_A_DUTY));
+        } else if let Some(appraisal) = self.appraisal {
             let rows: Vec<_> = self.thresholds().filter_map(|crossover| self.threshold(appraisal, crossover)).collect();
             blocks.push(Block::paragraph(text![
                 lead(appraisal, rows.len()),
                 caveat.or(in_doubt).map(|caveat| format!(" {caveat}"))
             ]));
-            if !rows.is_empty() {
-                let head = ["Assumption", "Has to be", "The case assumes", "Evidence", "Tested by", ">Knowing saves"];
-                blocks.push(Block::table("What has to be true", &head, rows));
-            }
+            let head = ["Assumption", "Has to be", "The case assumes", "Evidence", "Tested by", ">Knowing saves"];
+            blocks.extend(match audit {
+                Some(audit) => self.margins(appraisal, audit),
+                None => (!rows.is_empty()).then(|| Block::table("What has to be true", &head, rows)),
+            });
             if self.thresholds().count() < appraisal.crossovers.iter().filter(|each| each.within_range).count() {
                 blocks
                     .push(Block::note("Other assumptions can also change which option leads. The findings name them."));
             }
         }
-        blocks.extend(self.findings_of(|finding| is_condition(finding.kind)).into_iter().map(Block::Paragraph));
+        // A correction that strikes out a line leaves its assumptions unused, which is no fault of the case.
+        let is_corrected = audit.is_some_and(|audit| audit.npv_on_evidence.is_some());
+        let is_shown = |kind| is_condition(kind) && !(is_corrected && kind == FindingKind::UnusedAssumption);
+        blocks.extend(self.findings_of(|finding| is_shown(finding.kind)).into_iter().map(Block::Paragraph));
         vec![Block::part(title, blocks)]
     }
 
@@ -49,24 +61,37 @@ impl Analysis<'_> {
             || finding.kind == FindingKind::DecisiveAssumption && is_row()
     }
 
-    /// The crossovers inside a range at which the proposal takes or loses the lead.
-    fn thresholds(&self) -> impl Iterator<Item = &Crossover> {
-        let concerning = self.appraisal.into_iter().flat_map(|appraisal| {
+    /// Where the proposal takes or loses the lead.
+    pub(super) fn turning_points(&self) -> impl Iterator<Item = &Crossover> {
+        self.appraisal.into_iter().flat_map(|appraisal| {
             let is_ours = |each: &&Crossover| [&appraisal.winner, &each.then_wins].contains(&&appraisal.preferred.id);
             appraisal.crossovers.iter().filter(is_ours)
-        });
-        concerning.filter(|crossover| crossover.within_range).take(MOST_SHOWN)
+        })
+    }
+
+    /// The first of those that lie inside a range.
+    pub(super) fn thresholds(&self) -> impl Iterator<Item = &Crossover> {
+        self.turning_points().filter(|crossover| crossover.within_range).take(MOST_SHOWN)
+    }
+
+    /// The assumption, and what it has to be for the proposal to lead.
+    pub(super) fn condition(&self, appraisal: &Appraisal, assumption: &Assumption, crossover: &Crossover) -> [Text; 2] {
+        let holds = appraisal.winner == appraisal.preferred.id;
+        let side = if (crossover.value <= assumption.value) == holds { "above" } else { "below" };
+        let otherwise = holds.then(|| Text::aside(format!("or “{}” wins", name(&crossover.then_wins))));
+        [
+            self.citations.cite_as(&assumption.id, &capital(&assumption.title())),
+            text![Text::strong(format!("{side} {}", self.found(assumption, crossover.value))), otherwise],
+        ]
     }
 
     fn threshold(&self, appraisal: &Appraisal, crossover: &Crossover) -> Option<Vec<Text>> {
         let assumption = self.case.assumption(&crossover.assumption)?;
-        let holds = appraisal.winner == appraisal.preferred.id;
-        let side = if (crossover.value <= assumption.value) == holds { "above" } else { "below" };
-        let otherwise = holds.then(|| Text::aside(format!("or “{}” wins", name(&crossover.then_wins))));
+        let [title, has_to_be] = self.condition(appraisal, assumption, crossover);
         let mut ahead = appraisal.preferred.ahead().iter();
         Some(vec![
-            self.citations.cite_as(&assumption.id, &capital(&assumption.title())),
-            text![Text::strong(format!("{side} {}", self.found(assumption, crossover.value))), otherwise],
+            title,
+            has_to_be,
             self.assumed(assumption),
             word(assumption.evidence_strength).into(),
             ahead.find(|rung| rung.resolves.contains(&assumption.id)).map_or(Text::absent("no stage"), |rung| {

@@ -1,6 +1,7 @@
 //! The recommendation, sealed, under a cover that says who gave it and gives nothing away.
 
 use super::{Report, not_recorded};
+use crate::analysis::Citations;
 use crate::document::{Block, Fold, Sealed, Text, Tone, text};
 use crate::wording::{capital, lower, name, stage, word};
 use kriterion_core::money::Currency;
@@ -10,6 +11,8 @@ use kriterion_engine::qualification;
 use kriterion_engine::store::Status;
 
 const TITLE: &str = "The recommendation";
+/// Of the conditions, and of the reasons to stop, on the first page.
+const MOST_TERMS: usize = 2;
 const CONFIDENCE: &str = "The lowest among the seats that chose it. A pilot or a rollout cannot be high while a blocking \
                           unknown stands.";
 
@@ -43,8 +46,22 @@ impl Report<'_> {
             confidence,
             Text::badge(NOT_A_DECISION, Tone::Caution)
         ];
-        let memo = advice.narrative.as_ref().map(|memo| Block::paragraph(self.analysis.citations.prose(memo)));
-        Some(Block::part("The models' advice", [Block::paragraph(verdict)].into_iter().chain(memo).collect()))
+        let mut blocks = vec![Block::paragraph(verdict)];
+        blocks.extend(advice.narrative.iter().flat_map(|memo| paragraphs(&self.analysis.citations, memo)));
+        // When no money is released, the memo says what would bring the case back.
+        if advice.action.funds(advice.amount) {
+            let terms = [("Condition:", &advice.conditions), ("Reason to stop:", &advice.stop_conditions)];
+            let terms =
+                terms.into_iter().flat_map(|(kind, list)| list.iter().take(MOST_TERMS).map(move |term| (kind, term)));
+            let terms: Vec<Text> =
+                terms.map(|(kind, term)| text![Text::strong(kind), " ", self.analysis.citations.prose(term)]).collect();
+            let more = terms.len() < advice.conditions.len() + advice.stop_conditions.len();
+            blocks.extend((!terms.is_empty()).then_some(Block::List(terms)));
+            blocks.extend(
+                more.then(|| Block::note("These are the most widely held. The recommendation below has the rest.")),
+            );
+        }
+        Some(Block::part("The models' advice", blocks))
     }
 
     /// A run that did not complete has none, whatever its folder holds.
@@ -112,10 +129,10 @@ impl Report<'_> {
             ]),
             Block::part(
                 "In the model's words",
-                vec![match &advice.narrative {
-                    Some(narrative) => Block::paragraph(self.sealed_citations.prose(narrative)),
-                    None => not_recorded("The model gave no valid summary."),
-                }],
+                match &advice.narrative {
+                    Some(narrative) => paragraphs(&self.sealed_citations, narrative),
+                    None => vec![not_recorded("The model gave no valid summary.")],
+                },
             ),
         ];
         blocks.extend(self.dissent(advice));
@@ -147,6 +164,10 @@ impl Report<'_> {
         let ladder = self.run.latest_appraisal().map_or(&[][..], |appraisal| appraisal.ladder(option));
         ladder.iter().find(|rung| rung.id == id).map_or_else(|| name(id), stage)
     }
+}
+
+fn paragraphs(citations: &Citations, memo: &str) -> Vec<Block> {
+    memo.split("\n\n").map(|paragraph| Block::paragraph(citations.prose(paragraph))).collect()
 }
 
 pub(super) fn action(action: Action) -> Text {

@@ -11,7 +11,7 @@ use kriterion_core::vocabulary::Attestation;
 pub(super) const BRIDGE: &str = "What the evidence corrects";
 pub(super) const DISPUTED: &str = "Raised, but not in these figures";
 const PROPOSED_BY_MODELS: &str = "Models proposed each correction, blocker or duty. Code checked each quote and figure against \
-                                  the ledger, and did the sums. The case itself is unchanged until a person adopts a \
+                                  the evidence, and did the sums. The case itself is unchanged until a person adopts a \
                                   correction.";
 
 impl Report<'_> {
@@ -37,14 +37,14 @@ impl Report<'_> {
         [self.constraints(), headline, self.corrections()].concat()
     }
 
+    /// After an audit, how the NPV is made comes first.
     pub(super) fn must_be_true(&self) -> Vec<Block> {
-        match self.on_evidence() {
-            Some(corrected) => {
-                let blocks = corrected.must_be_true_with("What has to be true, on the evidence", self.caveat());
-                blocks.into_iter().chain(self.stretched().map(Block::note)).collect()
-            }
-            None => self.analysis.must_be_true_with("What has to be true", self.caveat()),
-        }
+        let corrected = self.on_evidence();
+        let (analysis, basis) = corrected.as_ref().map_or((&self.analysis, ""), |each| (each, ", on the evidence"));
+        let makeup = self.audit().and_then(|_| analysis.makeup(&format!("How the NPV is made{basis}")));
+        let must_be_true =
+            analysis.must_be_true_with(&format!("What has to be true{basis}"), self.caveat(), self.audit());
+        makeup.into_iter().chain(must_be_true).collect()
     }
 
     /// Nobody has given a range for a corrected value, so none may pass for the evidence's own.
@@ -126,13 +126,9 @@ impl Report<'_> {
 
     fn bridge(&self, audit: &Audit) -> Option<Block> {
         let (submitted, corrected) = audit.npv_submitted.zip(audit.npv_on_evidence)?;
-        let total = |label: &str, npv: f64| vec![label.into(), Text::default(), Text::figure(self.short(npv))];
+        let total = |label: &str, npv: f64| vec![label.into(), Text::default(), Text::figure(self.full(npv))];
         let steps = audit.bridge.iter().zip(audit.applied()).map(|(step, correction)| {
-            vec![
-                self.correction(correction),
-                Text::figure(self.signed(step.change)),
-                Text::figure(self.short(step.npv)),
-            ]
+            vec![self.correction(correction), Text::figure(self.signed(step.change)), Text::figure(self.full(step.npv))]
         });
         let rows = [total("As submitted", submitted)].into_iter().chain(steps);
         let table =
@@ -177,7 +173,7 @@ impl Report<'_> {
             count => format!(" Code refused {count} of their proposals, for want of a checkable quote or figure."),
         };
         format!(
-            "Models checked the case against its evidence, and upheld no correction, blocker or duty. They can miss one.{refused}"
+            "Models checked the case against its evidence, and upheld no correction, and nothing that blocks or compels it. They can miss one.{refused}"
         )
     }
 
@@ -240,7 +236,7 @@ impl Report<'_> {
     }
 
     fn change(&self, priced: &Priced) -> Text {
-        let (label, after) = (capital(&priced.label), &priced.after);
+        let (label, after) = (capital(&priced.label.replace('_', " ")), &priced.after);
         let others = priced
             .other_options
             .iter()
@@ -273,8 +269,13 @@ impl Report<'_> {
         self.run.case.currency().short(amount)
     }
 
+    /// For the bridge, whose steps would not add up if they were rounded further.
+    fn full(&self, amount: f64) -> String {
+        self.run.case.currency().full(amount)
+    }
+
     fn signed(&self, amount: f64) -> String {
-        format!("{}{}", if amount > 0.0 { "+" } else { "" }, self.short(amount))
+        format!("{}{}", if amount > 0.0 { "+" } else { "" }, self.full(amount))
     }
 }
 

@@ -54,7 +54,7 @@ fn an_upheld_correction_opens_the_paper_with_its_bridge_and_quote() {
         let shown = [
             "NPV as submitted:** £500k",
             "NPV on the evidence:** -£250k",
-            "-£750k",
+            "-£750,000",
             "420 could be automated",
             "Models proposed",
         ];
@@ -84,4 +84,20 @@ fn nothing_reassures_without_a_caveat_while_a_seat_holds_a_point() {
     }
     let page = page_one(&audited("corrections", "co:1", 0), Advice::Folded);
     assert!(page.contains("upheld no correction") && !page.contains("takes no account"), "{page}");
+}
+
+#[test]
+fn the_first_page_shows_how_the_npv_is_made_and_gives_a_corrected_value_no_range() {
+    let page = page_one(&audited("corrections", "co:1", 3), Advice::Folded);
+    let shown = [
+        "| Build | -£400,000 in year 0 | -£400,000 |",
+        "| Saving | £50,000 in each of years 1 to 3 | £150,000 |",
+        "Payback: not within the periods appraised.",
+        "**above 26.67%**",
+    ];
+    shown.iter().for_each(|words| assert!(page.contains(words), "{words} is not in {page}"));
+    assert!(!page.contains("range 10%") && !page.contains("The case assumes"), "{page}");
+
+    let sound = page_one(&audited("corrections", "co:1", 0), Advice::Folded);
+    assert!(sound.contains("Payback: 1.33 years.") && sound.contains("**above 26.67%**"), "{sound}");
 }

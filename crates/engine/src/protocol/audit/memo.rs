@@ -5,10 +5,11 @@ use crate::protocol::directives::{advises_against, opens_with, sentences, unhedg
 use crate::protocol::reading::string;
 use crate::protocol::session::{Answer, Question, Session};
 use crate::protocol::{CHAIR, Context, one_line};
-use kriterion_core::appraisal::Appraisal;
+use kriterion_core::appraisal::{Appraisal, Figure};
 use kriterion_core::chair::left_of_ask;
 use kriterion_core::corrections::{Audit, Status};
 use kriterion_core::figures::states_amount;
+use kriterion_core::money::years;
 use kriterion_core::records::{Position, Recommendation, distinct};
 use kriterion_core::vocabulary::{Action, spoken};
 use regex::Regex;
@@ -42,7 +43,9 @@ pub fn write(session: &mut Session<'_>, context: &Context, record: &Record<'_>) 
         reply_tokens: Some(REPLY_TOKENS),
     };
     session.ask(&question, |reply| {
-        let memo = one_line(string(reply, "narrative")?);
+        let paragraphs = schema::MEMO.iter().filter_map(|field| string(reply, field).ok()).map(one_line);
+        let paragraphs = paragraphs.filter(|paragraph| !paragraph.is_empty());
+        let memo = paragraphs.collect::<Vec<_>>().join("\n\n");
         let mut faults = record.misstatements(context, &memo);
         let mut figures = record.audit.figures(&context.case, context.appraisal.as_ref());
         // Each figure in the record was checked when it was written.
@@ -111,12 +114,25 @@ impl Record<'_> {
             "on_evidence": audit.npv_on_evidence.map(|npv| currency.short(npv)),
             "corrections": corrections.collect::<Value>(),
             "constraints": constraints.collect::<Value>(),
+            "workings": self.workings(context),
             "thresholds": self.thresholds(context),
             "reasons": distinct(reasons).into_iter().take(2 * MOST_OF_EACH).collect::<Value>(),
             "conditions": first(&advice.conditions),
             "stop_conditions": first(&advice.stop_conditions),
             "unknowns": first(&advice.unresolved_unknowns),
             "dissent": advice.strongest_dissent,
+        })
+    }
+
+    /// What the economics in the prompt do not say: the net flows and the payback, with any corrections applied.
+    fn workings(&self, context: &Context) -> Option<Value> {
+        let appraisal = self.corrected.or(context.appraisal.as_ref())?;
+        let (option, currency) = (&appraisal.preferred, appraisal.currency());
+        option.knows(Figure::CashFlows).then(|| {
+            json!({
+                "net": currency.by_period(&option.net_flows, &appraisal.period.to_string()),
+                "payback": option.payback_years.filter(|time| *time > 0.0).map(|time| years(Some(time))),
+            })
         })
     }
 

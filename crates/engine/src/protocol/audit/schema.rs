@@ -55,8 +55,11 @@ pub fn revise(context: &Context, audit: &Audit, points: &[Challenge], new_items:
     verdict(context, stances.into_iter().chain(rulings).collect(), for_scale)
 }
 
+/// The fields of the memo, which are its paragraphs.
+pub const MEMO: [&str; 4] = ["narrative", "working", "doubts", "next_step"];
+
 pub fn memo() -> Value {
-    object([("narrative", sentences(1_500))])
+    object(MEMO.map(|field| (field, sentences(480))))
 }
 
 /// Adds a position's fields. Where `x-cases` is enforced, the action agrees with the conclusion, and SCALE has the

@@ -80,24 +80,9 @@ fn line(line: &Line, result: &LineResult, currency: Currency<'_>) -> Value {
         "id": line.id, "kind": line.kind, "label": line.label, "cash": line.cash, "options": line.options,
         "formula": line.formula.as_ref().map(term).or(values.clone()),
         "profile": values.filter(|_| line.formula.is_some()),
-        "amounts": amounts(&result.amounts, currency),
+        "amounts": currency.by_period(&result.amounts, "period"),
         "present": currency.short(result.present_value),
     })
-}
-
-/// Such as `£40,000 in period 1, £80,000 in each of periods 2 to 5`. Of many different amounts, the first and the last.
-fn amounts(amounts: &[f64], currency: Currency<'_>) -> String {
-    let numbered: Vec<(usize, String)> = amounts.iter().map(|amount| currency.full(*amount)).enumerate().collect();
-    let runs = numbered.chunk_by(|a, b| a.1 == b.1).filter(|run| amounts[run[0].0] != 0.0);
-    let run = |run: &[(usize, String)]| match run {
-        [(first, amount), .., (last, _)] => format!("{amount} in each of periods {first} to {last}"),
-        _ => format!("{} in period {}", run[0].1, run[0].0),
-    };
-    match &runs.map(run).collect::<Vec<_>>()[..] {
-        [] => "nothing".into(),
-        [first, _, _, _, .., last] => format!("{first}, moving to {last}"),
-        few => few.join(", "),
-    }
 }
 
 fn option(option: &OptionAppraisal, preferred: &OptionAppraisal, currency: Currency<'_>) -> Value {
