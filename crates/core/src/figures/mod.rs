@@ -158,7 +158,9 @@ impl Figures {
         while self.accepts_sums && stands.contains(&false) {
             let stated = figures.iter().zip(&stands).filter(|(_, stands)| **stands);
             let stated = stated.map(|(figure, _)| Known { value: figure.value, unit: figure.unit.clone() });
-            let operands: Vec<Known> = stated.chain(cited.iter().copied().cloned()).collect();
+            // The horizon is often written as a word: "five years of £60,000".
+            let horizon = Known { value: self.periods as f64, unit: Unit::Plain };
+            let operands: Vec<Known> = stated.chain(cited.iter().copied().cloned()).chain([horizon]).collect();
             let follows = |index: &usize| !stands[*index] && sums::follows(&figures[*index], &operands);
             let Some(index) = (0..figures.len()).find(follows) else { break };
             stands[index] = true;

@@ -132,7 +132,7 @@ fn an_upheld_blocker_rules_out_a_confident_pilot() {
 }
 
 #[test]
-fn a_seat_may_repeat_a_switching_value_as_it_was_shown() {
+fn a_seat_may_repeat_a_switching_value_as_shown_and_total_a_figure_over_the_horizon() {
     let check = |pair: &str, text: &str| {
         let (case, _) = &PAIRS.iter().find(|each| each.pair.name == pair).unwrap().clean;
         Figures::with_sums(case, appraise(case).unwrap().as_ref()).check(text, &[])
@@ -140,4 +140,6 @@ fn a_seat_may_repeat_a_switching_value_as_it_was_shown() {
     assert_eq!(check("warehouse-robots", "It needs 30,310 hours to break even."), Ok(()));
     assert_eq!(check("fraud-scoring", "It needs £620,500 a year to break even."), Ok(()));
     assert!(check("warehouse-robots", "It needs 30,320 hours to break even.").is_err());
+    assert_eq!(check("print-fleet", "Five years of £60,000 is £300,000."), Ok(()));
+    assert!(check("print-fleet", "Five years of £60,000 is £310,000.").is_err());
 }
