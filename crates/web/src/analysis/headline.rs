@@ -4,7 +4,7 @@ use super::Analysis;
 use crate::document::{Block, Text, Tile, Tone, text};
 use crate::wording::stage;
 use kriterion_core::appraisal::Appraisal;
-
+use kriterion_core::money::years;
 use kriterion_core::vocabulary::Realism;
 
 impl Analysis<'_> {
@@ -50,6 +50,18 @@ impl Analysis<'_> {
         blocks
     }
 
+    /// The headline above a table of the lines, which takes the place of the cash to be spent.
+    pub(crate) fn headline_with_payback(&self) -> Vec<Block> {
+        let mut blocks = self.headline();
+        let option =
+            self.appraisal.map(|appraisal| &appraisal.preferred).filter(|option| !option.payback_needs_residual);
+        let time = option.and_then(|option| option.payback_years).filter(|time| *time > 0.0);
+        if let Some(Block::Tiles(tiles)) = blocks.last_mut().filter(|_| time.is_some()) {
+            tiles[3] = Tile { label: "Payback", value: Text::figure(years(time)), note: "Before discounting.".into() };
+        }
+        blocks
+    }
+
     fn value_tile(&self, appraisal: &Appraisal) -> Tile {
         let npv = &appraisal.preferred.npv;
         let earlier = self.superseded().map(|earlier| {
@@ -81,7 +93,7 @@ impl Analysis<'_> {
         let option = &appraisal.preferred;
         let note = match option.ahead().first() {
             Some(next) => text![
-                format!("If we stop after the next stage, “{}”.", stage(next)),
+                format!("If we fund the next stage, “{}”, and then stop.", stage(next)),
                 option.later_peak().map(|peak| text![" It later rises to ", self.money(peak.at_risk), "."]),
             ],
             None => "There is no gate ahead at which to stop.".into(),

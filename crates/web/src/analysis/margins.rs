@@ -2,25 +2,36 @@
 
 use super::Analysis;
 use super::thresholds::MOST_SHOWN;
-use crate::document::{Block, Text, text};
-use crate::wording::{stage, word};
+use crate::document::{Table, Text, text};
+use crate::wording::{lower, stage};
 use kriterion_core::appraisal::{Appraisal, Crossover};
 use kriterion_core::case::Assumption;
 use kriterion_core::corrections::Audit;
 
 /// Values outside their ranges fill the table up to this many rows.
 const FEWEST_SHOWN: usize = 3;
+const FURTHEST_SHOWN: f64 = 4.0;
 const MOST_SOURCES: usize = 2;
 
 impl Analysis<'_> {
-    pub(super) fn margins(&self, appraisal: &Appraisal, audit: &Audit) -> Option<Block> {
+    pub(super) fn margins(&self, appraisal: &Appraisal, audit: &Audit) -> Table {
         let beyond = self.turning_points().filter(|crossover| !crossover.within_range);
+        let mut beyond: Vec<_> = beyond.filter_map(|crossover| Some((self.distance(crossover)?, crossover))).collect();
+        beyond.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let beyond = beyond.into_iter().map(|(_, crossover)| crossover);
         let shown = self.thresholds().count().clamp(FEWEST_SHOWN, MOST_SHOWN);
         let crossovers = self.thresholds().chain(beyond).take(shown);
-        let rows: Vec<_> = crossovers.filter_map(|crossover| self.margin(appraisal, audit, crossover)).collect();
+        let rows = crossovers.filter_map(|crossover| self.margin(appraisal, audit, crossover));
         let now = if audit.npv_on_evidence.is_some() { "On the evidence" } else { "The case assumes" };
         let head = ["Assumption", "Has to be", now, "Rests on"];
-        (!rows.is_empty()).then(|| Block::table("What has to be true", &head, rows))
+        Table::new("What has to be true", &head, rows)
+    }
+
+    /// How many times too large or too small the assumption would have to be. `None` if that is past belief, as a
+    /// negative count of licences is.
+    fn distance(&self, crossover: &Crossover) -> Option<f64> {
+        let ratio = crossover.value / self.case.assumption(&crossover.assumption)?.value;
+        Some(ratio.max(ratio.recip())).filter(|times| (1.0..=FURTHEST_SHOWN).contains(times))
     }
 
     fn margin(&self, appraisal: &Appraisal, audit: &Audit, crossover: &Crossover) -> Option<Vec<Text>> {
@@ -40,7 +51,7 @@ impl Analysis<'_> {
 
     fn basis(&self, appraisal: &Appraisal, assumption: &Assumption, crossover: &Crossover) -> Text {
         let sources = self.sources(self.case.evidence_for(assumption).into_iter().map(|item| &item.id));
-        let mut remark = format!("{} evidence.", word(assumption.evidence_strength));
+        let mut remark = format!("The case rates this evidence {}.", lower(assumption.evidence_strength));
         if crossover.within_range {
             let saving = self.case.currency().short(crossover.loss_at_bad_end);
             remark += &format!(" Learning the truth could save up to {saving}.");

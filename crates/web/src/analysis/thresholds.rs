@@ -1,7 +1,7 @@
 //! What has to be true: the values beyond which another option is worth more than the proposal.
 
 use super::Analysis;
-use crate::document::{Block, Text, Tone, text};
+use crate::document::{Block, Table, Text, Tone, text};
 use crate::wording::{capital, name, stage, word};
 use kriterion_core::appraisal::{Appraisal, Crossover};
 use kriterion_core::case::Assumption;
@@ -30,16 +30,12 @@ impl Analysis<'_> {
         if is_bound && self.appraisal.is_some_and(|all| all.winner == DO_NOTHING && all.options.len() == 1) {
             blocks.push(Block::paragraph(COST_OF_A_DUTY));
         } else if let Some(appraisal) = self.appraisal {
-            let rows: Vec<_> = self.thresholds().filter_map(|crossover| self.threshold(appraisal, crossover)).collect();
+            let table = audit.map_or_else(|| self.thresholds_table(appraisal), |audit| self.margins(appraisal, audit));
             blocks.push(Block::paragraph(text![
-                lead(appraisal, rows.len()),
+                lead(appraisal, self.thresholds().count(), table.rows.len()),
                 caveat.or(in_doubt).map(|caveat| format!(" {caveat}"))
             ]));
-            let head = ["Assumption", "Has to be", "The case assumes", "Evidence", "Tested by", ">Knowing saves"];
-            blocks.extend(match audit {
-                Some(audit) => self.margins(appraisal, audit),
-                None => (!rows.is_empty()).then(|| Block::table("What has to be true", &head, rows)),
-            });
+            blocks.extend((!table.rows.is_empty()).then_some(Block::Table(table)));
             if self.thresholds().count() < appraisal.crossovers.iter().filter(|each| each.within_range).count() {
                 blocks
                     .push(Block::note("Other assumptions can also change which option leads. The findings name them."));
@@ -85,6 +81,12 @@ impl Analysis<'_> {
         ]
     }
 
+    fn thresholds_table(&self, appraisal: &Appraisal) -> Table {
+        let head = ["Assumption", "Has to be", "The case assumes", "Evidence", "Tested by", ">Knowing saves"];
+        let rows = self.thresholds().filter_map(|crossover| self.threshold(appraisal, crossover));
+        Table::new("What has to be true", &head, rows)
+    }
+
     fn threshold(&self, appraisal: &Appraisal, crossover: &Crossover) -> Option<Vec<Text>> {
         let assumption = self.case.assumption(&crossover.assumption)?;
         let [title, has_to_be] = self.condition(appraisal, assumption, crossover);
@@ -112,13 +114,14 @@ fn is_condition(kind: FindingKind) -> bool {
     matches!(kind, NoEconomics | UnusedAssumption | AvoidedLoss | NegativeCorner | CostOverrun)
 }
 
-fn lead(appraisal: &Appraisal, thresholds: usize) -> String {
+/// Of the `rows` that follow it, `thresholds` lie inside their ranges.
+fn lead(appraisal: &Appraisal, thresholds: usize, rows: usize) -> String {
     let steady = if appraisal.options.iter().flat_map(|option| &option.tornado).any(|bar| bar.swing != 0.0) {
         "No one assumption in the NPV changes that, anywhere in its range."
     } else {
         "That has not been tested, since no assumption with a range moves the NPV."
     };
-    let these = if thresholds == 1 { "this" } else { "any one of these" };
+    let these = if rows == 1 { "this" } else { "any one of these" };
     let (ours, best) = (name(&appraisal.preferred.id), name(&appraisal.winner));
     // A case with one option need not name it.
     let ours = if ours == "Proposal" { String::new() } else { format!(", “{ours}”") };

@@ -41,7 +41,7 @@ impl Report<'_> {
         let confidence = format!(". {} confidence. ", word(advice.confidence_band));
         let verdict = text![
             Text::strong(format!("{}.", word(advice.action))),
-            " ",
+            if advice.amount.is_some() && advice.action.funds(advice.amount) { " Release " } else { " " },
             released,
             confidence,
             Text::badge(NOT_A_DECISION, Tone::Caution)
@@ -58,7 +58,9 @@ impl Report<'_> {
             let more = terms.len() < advice.conditions.len() + advice.stop_conditions.len();
             blocks.extend((!terms.is_empty()).then_some(Block::List(terms)));
             blocks.extend(
-                more.then(|| Block::note("These are the most widely held. The recommendation below has the rest.")),
+                more.then(|| {
+                    Block::note("These are the most widely held. The rest are in the first view, “Decision”.")
+                }),
             );
         }
         Some(Block::part("The models' advice", blocks))

@@ -32,6 +32,7 @@ impl Report<'_> {
     pub(super) fn figures(&self) -> Vec<Block> {
         let headline = match self.on_evidence().zip(self.run.latest_appraisal()) {
             Some((corrected, submitted)) => corrected.headline_beside(submitted),
+            None if self.audit().is_some() => self.analysis.headline_with_payback(),
             None => self.analysis.headline(),
         };
         [self.constraints(), headline, self.corrections()].concat()
@@ -173,7 +174,7 @@ impl Report<'_> {
             count => format!(" Code refused {count} of their proposals, for want of a checkable quote or figure."),
         };
         format!(
-            "Models checked the case against its evidence, and upheld no correction, and nothing that blocks or compels it. They can miss one.{refused}"
+            "Models checked the case against its evidence, and upheld no correction. They can miss a flaw.{refused}"
         )
     }
 

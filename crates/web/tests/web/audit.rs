@@ -101,3 +101,12 @@ fn the_first_page_shows_how_the_npv_is_made_and_gives_a_corrected_value_no_range
     let sound = page_one(&audited("corrections", "co:1", 0), Advice::Folded);
     assert!(sound.contains("Payback: 1.33 years.") && sound.contains("**above 26.67%**"), "{sound}");
 }
+
+#[test]
+fn a_break_even_value_that_is_past_belief_is_left_off_the_first_page() {
+    let mut run = audited("corrections", "co:1", 0);
+    for value in [-0.1, 0.01] {
+        run.appraisal.as_mut().unwrap().crossovers[0].value = value;
+        assert!(!page_one(&run, Advice::Folded).contains("Has to be"), "{value}");
+    }
+}

@@ -124,13 +124,18 @@ impl Record<'_> {
         })
     }
 
-    /// What the economics in the prompt do not say: the net flows and the payback, with any corrections applied.
+    /// What the economics in the prompt do not say: the net flows, the payback and the highest price that pays, with
+    /// any corrections applied.
     fn workings(&self, context: &Context) -> Option<Value> {
         let appraisal = self.corrected.or(context.appraisal.as_ref())?;
         let (option, currency) = (&appraisal.preferred, appraisal.currency());
+        // Period 0 is not discounted, so a change in it moves the NPV by as much.
+        let outlay = option.net_flows.first().map(|flow| -flow).filter(|_| appraisal.sunk.is_none());
+        let price = outlay.filter(|outlay| *outlay > 0.0).map(|outlay| outlay + option.npv.mid);
         option.knows(Figure::CashFlows).then(|| {
             json!({
                 "net": currency.by_period(&option.net_flows, &appraisal.period.to_string()),
+                "price": price.filter(|price| *price > 0.0).map(|price| currency.short(price)),
                 "payback": option.payback_years.filter(|time| *time > 0.0).map(|time| years(Some(time))),
             })
         })
