@@ -24,7 +24,7 @@ macro_rules! example {
 
 type Example = (&'static str, fn() -> Sources);
 
-const EXAMPLES: [Example; 6] = [
+const EXAMPLES: [Example; 7] = [
     example!("coding-agent-rollout"),
     example!("invisible-ai-control-plane"),
     example!(
@@ -38,12 +38,18 @@ const EXAMPLES: [Example; 6] = [
     example!("data-centre-exit"),
     example!("saas-renewal"),
     ("trade-portal", trade_portal),
+    ("warehouse-robots", warehouse_robots),
 ];
 
 fn trade_portal() -> Sources {
     let (_, texts): Example = example!("trade-portal");
     let workbook = InMemory(include_bytes!("../examples/trade-portal/model.xlsx")[..].into());
     Sources { workbooks: Some(Arc::new(workbook)), ..texts() }
+}
+
+fn warehouse_robots() -> Sources {
+    let (case, economics) = (text!("warehouse-robots", "case.toml"), text!("warehouse-robots", "economics.toml"));
+    Sources { case: case.into(), economics: Some(economics.into()), ..Sources::default() }
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
@@ -54,11 +60,17 @@ pub fn find(name: &str) -> Option<Sources> {
     EXAMPLES.iter().find(|(each, _)| *each == name).map(|(_, sources)| sources())
 }
 
-/// Files that come with an example and are no part of its case: what the lab expects of a run.
+/// Files that come with an example and are no part of its case: what the lab expects of a run, or a recorded run.
 pub fn companions(name: &str) -> Vec<(String, &'static str)> {
-    let expected = [
-        ("coding-agent-rollout", text!("coding-agent-rollout", "expected.toml")),
-        ("invisible-ai-control-plane", text!("invisible-ai-control-plane", "expected.toml")),
+    macro_rules! companion {
+        ($name:literal, $file:literal) => {
+            ($name, $file, text!($name, $file))
+        };
+    }
+    let companions = [
+        companion!("coding-agent-rollout", "expected.toml"),
+        companion!("invisible-ai-control-plane", "expected.toml"),
+        companion!("warehouse-robots", "recording.jsonl"),
     ];
-    expected.into_iter().filter(|(each, _)| *each == name).map(|(_, text)| ("expected.toml".into(), text)).collect()
+    companions.into_iter().filter(|(each, ..)| *each == name).map(|(_, file, text)| (file.into(), text)).collect()
 }

@@ -102,3 +102,16 @@ fn a_model_that_corrects_nothing_does_not_qualify_to_audit() {
     let run = |recipe: &str| sandbox.ok(&format!("run case --condition A --recipe {recipe} {}", server.flags()));
     assert!(run("audit").contains("failed to qualify") && run("guided").contains("never tried"));
 }
+
+#[test]
+fn the_recorded_example_replays_to_a_corrected_case_and_says_that_it_is_a_recording() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("new robots --example warehouse-robots");
+    let run = sandbox.json("run robots --replay robots/recording.jsonl --seed 1 --run-id demo");
+    assert_eq!(run["recommendation"]["action"], "REJECT");
+    let paper = sandbox.read("runs/demo/report.html");
+    for words in ["A recording:", "£1,594,897", "-£1,650,364", "The Base Hours are 138,000"] {
+        assert!(paper.contains(words), "{words}");
+    }
+    sandbox.ok("validate-run demo");
+}
