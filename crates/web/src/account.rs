@@ -57,13 +57,8 @@ pub fn beside_draft(headline: Vec<Block>, account: &Account, draft: Option<&Appr
 }
 
 /// Once money is released, the account says what is at risk. An appraisal only knows the plan.
-pub(crate) fn without_planned_risk(mut headline: Vec<Block>, account: &Account) -> Vec<Block> {
-    for block in headline.iter_mut().filter(|_| account.is_funded()) {
-        if let Block::Tiles(tiles) = block {
-            tiles.retain(|tile| tile.label != "Money at risk");
-        }
-    }
-    headline
+pub(crate) fn without_planned_risk(headline: Vec<Block>, account: &Account) -> Vec<Block> {
+    if account.is_funded() { crate::analysis::without_risk(headline) } else { headline }
 }
 
 pub fn state(account: &Account) -> Text {

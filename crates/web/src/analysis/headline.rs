@@ -3,9 +3,20 @@
 use super::Analysis;
 use crate::document::{Block, Text, Tile, Tone, text};
 use crate::wording::stage;
-use kriterion_core::appraisal::Appraisal;
+use kriterion_core::appraisal::{Appraisal, Figure};
 use kriterion_core::money::years;
 use kriterion_core::vocabulary::Realism;
+
+const MONEY_AT_RISK: &str = "Money at risk";
+
+pub(crate) fn without_risk(mut headline: Vec<Block>) -> Vec<Block> {
+    for block in &mut headline {
+        if let Block::Tiles(tiles) = block {
+            tiles.retain(|tile| tile.label != MONEY_AT_RISK);
+        }
+    }
+    headline
+}
 
 impl Analysis<'_> {
     pub fn realism(&self) -> Block {
@@ -22,7 +33,7 @@ impl Analysis<'_> {
         let Some(appraisal) = self.appraisal else {
             let missing =
                 |label| Tile { label, value: Text::not_recorded(), note: "The case has no economics.".into() };
-            return vec![Block::Tiles(vec![asked, missing("Net present value"), missing("Money at risk")])];
+            return vec![Block::Tiles(vec![asked, missing("Net present value"), missing(MONEY_AT_RISK)])];
         };
         let changes = appraisal.what_if.iter().map(|change| match self.case.assumption(&change.id) {
             Some(assumption) => format!("{} at {}", assumption.title(), self.quantity(assumption, change.value)).into(),
@@ -53,11 +64,15 @@ impl Analysis<'_> {
     /// The headline above a table of the lines, which takes the place of the cash to be spent.
     pub(crate) fn headline_with_payback(&self) -> Vec<Block> {
         let mut blocks = self.headline();
-        let option =
-            self.appraisal.map(|appraisal| &appraisal.preferred).filter(|option| !option.payback_needs_residual);
-        let time = option.and_then(|option| option.payback_years).filter(|time| *time > 0.0);
-        if let Some(Block::Tiles(tiles)) = blocks.last_mut().filter(|_| time.is_some()) {
-            tiles[3] = Tile { label: "Payback", value: Text::figure(years(time)), note: "Before discounting.".into() };
+        let Some(option) = self.appraisal.map(|appraisal| &appraisal.preferred) else { return blocks };
+        let (value, note) = match option.payback_years {
+            _ if option.payback_needs_residual || !option.knows(Figure::Payback) => return blocks,
+            Some(0.0) => return blocks,
+            None => ("None".into(), "Not within the periods appraised."),
+            time => (Text::figure(years(time)), "Before discounting."),
+        };
+        if let Some(Block::Tiles(tiles)) = blocks.last_mut() {
+            tiles[3] = Tile { label: "Payback", value, note: note.into() };
         }
         blocks
     }
@@ -98,7 +113,7 @@ impl Analysis<'_> {
             ],
             None => "There is no gate ahead at which to stop.".into(),
         };
-        Tile { label: "Money at risk", value: self.money(option.money_at_risk), note }
+        Tile { label: MONEY_AT_RISK, value: self.money(option.money_at_risk), note }
     }
 
     fn outlay_tile(&self, appraisal: &Appraisal) -> Tile {

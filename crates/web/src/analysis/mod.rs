@@ -12,6 +12,7 @@ mod value;
 mod workings;
 
 pub(crate) use citations::{Citations, anchor};
+pub(crate) use headline::without_risk;
 
 use crate::document::{Block, Text, text};
 use kriterion_core::appraisal::Appraisal;

@@ -11,6 +11,7 @@ use kriterion_core::vocabulary::DO_NOTHING;
 
 /// As many as leave the opening on one sheet. The rest stay among the findings.
 pub(super) const MOST_SHOWN: usize = 5;
+const OVERRUN_SCOPE: &str = " That is on all of its costs together, running costs included.";
 const COST_OF_A_DUTY: &str = "The NPV is measured against doing nothing, which the duty above rules out. So a negative \
                               NPV is what it costs to meet the duty in this way, and is no reason to do nothing.";
 
@@ -44,7 +45,10 @@ impl Analysis<'_> {
         // A correction that strikes out a line leaves its assumptions unused, which is no fault of the case.
         let is_corrected = audit.is_some_and(|audit| audit.npv_on_evidence.is_some());
         let is_shown = |kind| is_condition(kind) && !(is_corrected && kind == FindingKind::UnusedAssumption);
-        blocks.extend(self.findings_of(|finding| is_shown(finding.kind)).into_iter().map(Block::Paragraph));
+        blocks.extend(self.findings.iter().filter(|finding| is_shown(finding.kind)).map(|finding| {
+            let scope = (finding.kind == FindingKind::CostOverrun).then_some(OVERRUN_SCOPE);
+            Block::paragraph(text![self.citations.prose(&finding.text), scope])
+        }));
         vec![Block::part(title, blocks)]
     }
 

@@ -12,7 +12,7 @@ use kriterion_engine::store::Status;
 
 const TITLE: &str = "The recommendation";
 /// Of the conditions, and of the reasons to stop, on the first page.
-const MOST_TERMS: usize = 2;
+const MOST_TERMS: usize = 4;
 const CONFIDENCE: &str = "The lowest among the seats that chose it. A pilot or a rollout cannot be high while a blocking \
                           unknown stands.";
 
@@ -47,7 +47,7 @@ impl Report<'_> {
             Text::badge(NOT_A_DECISION, Tone::Caution)
         ];
         let mut blocks = vec![Block::paragraph(verdict)];
-        blocks.extend(advice.narrative.iter().flat_map(|memo| paragraphs(&self.analysis.citations, memo)));
+        blocks.extend(advice.narrative.iter().flat_map(|memo| self.paragraphs(&self.analysis.citations, memo)));
         // When no money is released, the memo says what would bring the case back.
         if advice.action.funds(advice.amount) {
             let terms = [("Condition:", &advice.conditions), ("Reason to stop:", &advice.stop_conditions)];
@@ -58,12 +58,16 @@ impl Report<'_> {
             let more = terms.len() < advice.conditions.len() + advice.stop_conditions.len();
             blocks.extend((!terms.is_empty()).then_some(Block::List(terms)));
             blocks.extend(
-                more.then(|| {
-                    Block::note("These are the most widely held. The rest are in the first view, “Decision”.")
-                }),
+                more.then(|| Block::note("Fewer seats asked for others, which the full recommendation lists.")),
             );
         }
         Some(Block::part("The models' advice", blocks))
+    }
+
+    /// Only an audit's memo has more than one.
+    fn paragraphs(&self, citations: &Citations, memo: &str) -> Vec<Block> {
+        let most = if self.run.deliberation.audit.is_some() { usize::MAX } else { 1 };
+        memo.splitn(most, "\n\n").map(|paragraph| Block::paragraph(citations.prose(paragraph))).collect()
     }
 
     /// A run that did not complete has none, whatever its folder holds.
@@ -132,7 +136,7 @@ impl Report<'_> {
             Block::part(
                 "In the model's words",
                 match &advice.narrative {
-                    Some(narrative) => paragraphs(&self.sealed_citations, narrative),
+                    Some(narrative) => self.paragraphs(&self.sealed_citations, narrative),
                     None => vec![not_recorded("The model gave no valid summary.")],
                 },
             ),
@@ -166,10 +170,6 @@ impl Report<'_> {
         let ladder = self.run.latest_appraisal().map_or(&[][..], |appraisal| appraisal.ladder(option));
         ladder.iter().find(|rung| rung.id == id).map_or_else(|| name(id), stage)
     }
-}
-
-fn paragraphs(citations: &Citations, memo: &str) -> Vec<Block> {
-    memo.split("\n\n").map(|paragraph| Block::paragraph(citations.prose(paragraph))).collect()
 }
 
 pub(super) fn action(action: Action) -> Text {

@@ -1,12 +1,12 @@
 //! What the seats found in the evidence, for the first page: the bridge from the NPV as submitted to the NPV on the
 //! evidence, blockers and duties, and what only some seats hold. None of it says how any seat voted on the action.
 
-use super::Report;
-use crate::analysis::{Analysis, anchor};
+use super::{Advice, Report};
+use crate::analysis::{Analysis, anchor, without_risk};
 use crate::document::{Block, Item, Table, Text, Tone, text};
 use crate::wording::{capital, name, word};
 use kriterion_core::corrections::{Audit, Constraint, Priced, Quote, Reviewed, Status};
-use kriterion_core::vocabulary::Attestation;
+use kriterion_core::vocabulary::{Action, Attestation};
 
 pub(super) const BRIDGE: &str = "What the evidence corrects";
 pub(super) const DISPUTED: &str = "Raised, but not in these figures";
@@ -29,12 +29,17 @@ impl Report<'_> {
     }
 
     /// All that stands between the question and what has to be true.
-    pub(super) fn figures(&self) -> Vec<Block> {
+    pub(super) fn figures(&self, advice: Advice) -> Vec<Block> {
         let headline = match self.on_evidence().zip(self.run.latest_appraisal()) {
             Some((corrected, submitted)) => corrected.headline_beside(submitted),
             None if self.audit().is_some() => self.analysis.headline_with_payback(),
             None => self.analysis.headline(),
         };
+        // That tile is for the next stage alone, so it would contradict open advice to release all or nothing.
+        let shown = self.audit().and(self.recommendation()).filter(|_| advice == Advice::Open);
+        let is_all_or_nothing =
+            shown.is_some_and(|each| each.action == Action::Scale || !each.action.funds(each.amount));
+        let headline = if is_all_or_nothing { without_risk(headline) } else { headline };
         [self.constraints(), headline, self.corrections()].concat()
     }
 

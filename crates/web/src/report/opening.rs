@@ -40,7 +40,7 @@ impl Report<'_> {
             ("Prepared", Some(date(manifest.started_at.strftime("%F")).into())),
         ]));
         blocks.extend(self.advice_in_short().filter(|_| advice == Advice::Open));
-        blocks.extend(self.account_and(self.figures()));
+        blocks.extend(self.account_and(self.figures(advice)));
         blocks.extend(self.revisit_notice());
         if self.run.revised_case.is_none() && !self.run.case.injection.evidence.is_empty() {
             let items = self.analysis.citations.list(self.run.case.injection.evidence.iter().map(|item| &item.id));

@@ -61,6 +61,7 @@ fn an_upheld_correction_opens_the_paper_with_its_bridge_and_quote() {
         shown.iter().for_each(|words| assert!(page.contains(words), "{words} is not in {page}"));
         assert!(!page.contains("is worth the most"), "{page}");
         assert_eq!(page.contains("Defer."), advice == Advice::Open, "{page}");
+        assert_eq!(page.contains("Money at risk"), advice != Advice::Open, "{page}");
     }
     let html = paper(&run, Advice::Open).html();
     assert!(!html.contains("<less>") && !html.contains("Strongest dissent") && !html.contains("would erase the NPV"));
