@@ -6,6 +6,7 @@ use kriterion_core::fingerprint::sha256;
 use kriterion_core::load::ECONOMICS_FILE;
 use kriterion_core::money::{Currency, number};
 use kriterion_core::problem::{Place, Problem};
+use kriterion_core::vocabulary::DO_NOTHING;
 use std::sync::Arc;
 
 /// An NPV this many times the ask is more often a slip of units than a fact.
@@ -50,8 +51,8 @@ pub fn attach(case: &mut Case, bytes: &[u8]) -> Result<(), Problem> {
         let widened =
             if low < high && !(low..=high).contains(&is) { ", with its range widened to hold it" } else { "" };
         link.changes.push(format!(
-            "{} ({}) has changed in the workbook from {} to {}, and the new value is used{widened}. Link the workbook \
-             again to write it into the case.",
+            "{} ({}) has changed in the workbook from {} to {}, and the new value is used{widened}. To write it into \
+             the case, link the workbook again and name the same NPV cell.",
             now.address,
             assumption.title(),
             shown(assumption.value),
@@ -94,11 +95,33 @@ struct Linked {
     changes: Vec<String>,
     currency: String,
     scale: f64,
+    /// The place of doing nothing among the options.
+    baseline: Option<usize>,
 }
 
 impl Linked {
     fn of(live: Arc<Live>, link: &Link, currency: &str, bytes: &[u8]) -> Self {
-        Self { live, bytes: bytes.into(), changes: link.changes.clone(), currency: currency.into(), scale: link.scale }
+        let baseline = link.options.iter().position(|option| option.id == DO_NOTHING);
+        Self {
+            live,
+            bytes: bytes.into(),
+            changes: link.changes.clone(),
+            currency: currency.into(),
+            scale: link.scale,
+            baseline,
+        }
+    }
+
+    /// Such a cell may add to the baseline, and be right, so this is a question.
+    fn baseline_read_twice(&self) -> Option<Remark> {
+        let baseline = of_role(&self.live, Role::Npv).nth(self.baseline?)?;
+        let npv = of_role(&self.live, Role::Npv).find(|npv| self.live.follows_from(npv, baseline))?;
+        let text = format!(
+            "{} is worked out from {}, the NPV of doing nothing, which Kriterion takes off it as well. If that cell is \
+             already measured against doing nothing, this NPV is wrong: link the option's own NPV, or drop do_nothing.",
+            npv.address, baseline.address,
+        );
+        Some(Remark { text, cells: vec![npv.address.clone(), baseline.address.clone()] })
     }
 
     fn out_of_proportion(&self, ask: f64) -> Option<Remark> {
@@ -177,6 +200,7 @@ impl case::Workbook for Linked {
         self.out_of_proportion(ask)
             .into_iter()
             .chain(self.other_currency())
+            .chain(self.baseline_read_twice())
             .chain(changes)
             .chain(of_the_model)
             .collect()

@@ -105,6 +105,10 @@ impl Live {
         self.driven.contains(&(input.area.first, output.area.first))
     }
 
+    pub(crate) fn follows_from(&self, output: &Located, other: &Located) -> bool {
+        output.area != other.area && self.trace.moved_by(&[other.area.first]).contains(&output.area.first)
+    }
+
     pub fn formula_count(&self) -> usize {
         self.trace.formulas.len()
     }

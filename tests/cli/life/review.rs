@@ -36,6 +36,7 @@ fn an_actual_in_doubt_is_refused() {
         ("--actual as-share=30", "could be 30% or 3000%"),
         ("--actual as-share=high", "is not a number"),
         ("--actual 'as-spend=$5'", "is not in the unit"),
+        ("--actual as-spend=£900m", "say why in the review's note"),
         ("--actual use=0.45", "same unit as the target"),
         ("--actual 'wait=1 week'", "same unit as the target"),
         ("--actual as-share=0.3 --actual share=0.2", "two actuals"),
@@ -62,4 +63,16 @@ fn only_a_plain_comparison_is_judged_by_code() {
         .json("review one --actual use=20% --actual handover=2 --actual spend=600000 --actual audit=late")["event"];
     assert_eq!(column(&review["kill_criteria"], "verdict"), json!(["tripped", "not_assessed", "clear", "tripped"]));
     assert_eq!(column(&review["measures"], "verdict"), json!(["missed", "missed", "not_comparable"]));
+}
+
+#[test]
+fn the_money_of_stopped_work_does_not_leave_the_record_unasked() {
+    let desk = Desk::funded();
+    desk.ok(&format!("stop one {WHO}"));
+    desk.refuses(
+        &format!("decide one --action reject --disposition reject --reason Slip {WHO}"),
+        "was stopped or held",
+    );
+    let slip = format!("decide one --action pilot --disposition modify --amount 6 {WHO}");
+    assert!(Desk::advised("PILOT").run(&slip).stderr.contains("£6 is released for a stage that costs"));
 }

@@ -68,6 +68,40 @@ fn options_are_measured_against_the_baseline_at_the_given_scale() {
     let appraisal = sandbox.json("econ case");
     assert_eq!(appraisal["options"][0]["id"], "portal");
     assert_close(&appraisal["npv"]["mid"], (NPV + 1_100_000.0) * 1_000.0);
+    assert!(appraisal["findings"].to_string().contains("Model!B24 is worked out from Model!B22"));
+}
+
+#[test]
+fn a_figure_on_another_scale_than_its_cell_is_refused() {
+    let sandbox = with_workbook();
+    sandbox.ok(&format!("{LINK} --scale thousands --input build='Inputs!B17' --range build=-10%..+50%"));
+    let before = files(&sandbox);
+    assert!(sandbox.fails("econ case --set build=£1.2bn").contains("another scale"));
+    sandbox.write("scaled.csv", "Assumption,Value,Low,High,Unit\nBuild cost,1200000,1000000,1300000,£000\n");
+    assert!(sandbox.fails("econ import case scaled.csv").contains("in its cell of the linked workbook"));
+    sandbox.write("rate.csv", "Assumption,Value\nBuild cost,1200000\nDiscount rate,12%\n");
+    assert!(sandbox.fails("econ import case rate.csv").contains("does its own discounting"));
+    assert_eq!(files(&sandbox), before);
+    sandbox.write("plain.csv", "Assumption,Value\nBuild cost,1200000\n");
+    sandbox.ok("econ import case plain.csv");
+}
+
+#[test]
+fn replacing_a_link_leaves_no_placeholder_option() {
+    let sandbox = with_workbook();
+    sandbox.ok(LINK);
+    sandbox.ok(&format!("{LINK} --replace --option portal"));
+    assert!(sandbox.read("case/case.toml").contains(r#"alternatives = ["do_nothing", "portal"]"#));
+}
+
+#[test]
+fn cash_flows_that_leave_out_the_outlay_stay_a_finding() {
+    let sandbox = with_workbook();
+    let has_finding = |cells: &str| {
+        sandbox.ok(&format!("{LINK} --cash-flows '{cells}'"));
+        sandbox.json("econ case")["findings"].to_string().contains("never in deficit")
+    };
+    assert!(has_finding("Model!D22:I22") && !has_finding("Model!B22:I22"));
 }
 
 #[test]

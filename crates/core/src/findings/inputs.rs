@@ -1,7 +1,7 @@
 //! Findings about the model itself: assumptions that drive nothing, and the review of a linked workbook.
 
 use super::{FindingKind as Is, Findings};
-use crate::appraisal::Appraisal;
+use crate::appraisal::{Appraisal, Figure};
 use crate::case::{Assumption, Link, Workbook};
 use crate::model::Model;
 use std::collections::BTreeSet;
@@ -13,7 +13,22 @@ pub(super) fn find(findings: &mut Findings<'_>, model: &Model<'_>, appraisal: &A
     for remark in workbook.review(model.case.brief.ask.amount / link.scale) {
         findings.add_about_cells(Is::WorkbookReview, remark.text, &[], remark.cells);
     }
+    no_outlay(findings, link, appraisal);
     overridden(findings, link, workbook);
+}
+
+/// A range that starts one cell late gives a peak funding of nothing.
+fn no_outlay(findings: &mut Findings<'_>, link: &Link, appraisal: &Appraisal) {
+    for option in &appraisal.options {
+        let cells = link.options.iter().find(|each| each.id == option.id).and_then(|each| each.cash_flows.as_ref());
+        let is_suspect = option.peak_funding == Some(0.0) && !option.knows(Figure::DiscountedPayback);
+        let Some(cells) = cells.filter(|_| is_suspect) else { continue };
+        let text = format!(
+            "The cash flows in {cells} are never in deficit, and are not shown to discount to the NPV. If they leave out \
+             the outlay at the start, the payback, the peak funding and the money at risk are too low."
+        );
+        findings.add_about_cells(Is::WorkbookReview, text, &[], vec![cells.clone()]);
+    }
 }
 
 fn unused(findings: &mut Findings<'_>, model: &Model<'_>, appraisal: &Appraisal) {

@@ -27,6 +27,10 @@ pub enum Mistake {
     UnclearScale {
         unit: String,
     },
+    /// Money or a `k`, for a number that seems to be kept in thousands or millions.
+    OtherScale {
+        kept: String,
+    },
     /// An amount below zero, or past `MAX_AMOUNT`.
     OutOfBounds,
 }
@@ -47,6 +51,7 @@ impl QuantityError {
             Mistake::WrongUnit { example, .. } => format!("write it like {example}"),
             Mistake::UnclearPercentage { .. } => "write it with a % sign".into(),
             Mistake::UnclearScale { unit } => format!("write how many “{unit}” in digits alone"),
+            Mistake::OtherScale { .. } => "write it in digits alone, on the same scale as those".into(),
             Mistake::OutOfBounds => "give zero or more, up to 1e15".into(),
         }
     }
@@ -61,6 +66,9 @@ impl fmt::Display for QuantityError {
             Mistake::WrongUnit { expected, .. } => write!(f, "is not {expected}"),
             Mistake::UnclearPercentage { value } => write!(f, "could be {value}% or {}%", shift(*value, 2)),
             Mistake::UnclearScale { unit } => write!(f, "could be read in two ways, as the unit is “{unit}”"),
+            Mistake::OtherScale { kept } => {
+                write!(f, "seems to be on another scale than the figures kept, such as {kept}")
+            }
             Mistake::OutOfBounds => write!(f, "is not an amount that can be asked for or released"),
         }
     }

@@ -64,6 +64,9 @@ impl Quantity {
     }
 }
 
+/// A figure that is this many times the one that it replaces is likelier to be on another scale than to be meant.
+pub const OTHER_SCALE: f64 = 100.0;
+
 /// A sum of money that can be asked for or released: `420000`, `£420,000`, `420k` or `GBP 0.42m`.
 pub fn amount(text: &str, currency: Currency<'_>) -> Result<f64, QuantityError> {
     let Quantity { value, unit, .. } = Quantity::read(text)?;
@@ -119,6 +122,10 @@ pub fn in_unit(text: &str, unit: Option<&str>, range: [f64; 2], currency: Curren
         let is_percentage = typed.unit.is_percent() && !typed.unit.has_words();
         let is_fraction = reach <= 1.0 || (holds(typed.number()) && !holds(typed.value));
         let fits = typed.unit.is_empty() || typed.unit.is_currency(currency) || (is_percentage && is_fraction);
+        let is_marked = typed.scale.is_some() || typed.unit.is_currency(currency);
+        if fits && is_marked && reach > 0.0 && typed.number().abs() >= OTHER_SCALE * reach {
+            return Err(Mistake::OtherScale { kept: shown(range[1], unit, currency) }.of(text));
+        }
         return if fits { Ok(typed.number()) } else { refuse() };
     }
     if !typed.unit.begins(&own) {

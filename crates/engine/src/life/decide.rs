@@ -101,6 +101,7 @@ pub fn decide(folder: &RunFolder, form: &DecisionForm, now: Timestamp) -> Result
     if decision.amount.is_none() {
         warnings.push(format!("the amount is not set: no stage prices {}, and none was given", decision.action));
     }
+    warnings.extend(far_below_its_stage(&decision, run));
     let mut acts = Vec::new();
     if let Some(first) = &form.first_view {
         check_first(&journal)?;
@@ -230,6 +231,15 @@ fn decision(
     })
 }
 
+/// `600` for a stage of £600,000 has most likely lost its `k`.
+fn far_below_its_stage(decision: &Decision, run: &Run) -> Option<String> {
+    let ladder = run.latest_appraisal()?.ladder(decision.option.as_deref());
+    let rung = ladder.iter().find(|rung| Some(&rung.id) == decision.stage.as_ref())?;
+    let amount = decision.amount.filter(|amount| *amount > 0.0 && amount * quantity::OTHER_SCALE <= rung.amount)?;
+    let [amount, cost] = [amount, rung.amount].map(|each| Currency(&decision.currency).full(each));
+    Some(format!("{amount} is released for a stage that costs {cost}; if that is a slip, correct the decision"))
+}
+
 /// An amount beside an action that pays for nothing is most often left over from another choice.
 fn typed_amount(form: &DecisionForm, currency: Currency<'_>) -> Result<Option<f64>, Refusal> {
     let Some(text) = &form.amount else { return Ok(None) };
@@ -326,6 +336,13 @@ fn check_correction(
         return Err(Field::NeverReleased.ask(
             format!("this takes {money} off the record, although the work that it paid for has been reviewed"),
             "say that it was never released as recorded; or else stop, hold or revisit the case",
+        ));
+    }
+    // So does a stop or a hold of it, which would otherwise stand over no money.
+    if !correction.never_released && history.course() != Course::Continue && !decision.funds() {
+        return Err(Field::NeverReleased.ask(
+            format!("this takes {money} off the record, although the work that it paid for was stopped or held"),
+            "say that it was never released as recorded; or else leave the decision as it stands",
         ));
     }
     let lapses = !same_work && release.contract.is_some();

@@ -17,6 +17,9 @@ use std::collections::BTreeMap;
 /// Stored reviews have these words too, and they are what marks a verdict as a person's.
 const JUDGED: &str = "judged by the reviewer";
 
+/// An actual that is this many times the furthest end of its range needs a note.
+const SLIP_FACTOR: f64 = 10.0;
+
 /// Everything is as typed.
 #[derive(Clone, Debug, Default)]
 pub struct ReviewForm {
@@ -218,6 +221,7 @@ fn assess(
     }
     warnings.extend(check(form, contract, date, today)?);
     let actuals = actuals(form, contract, case)?;
+    check_scale(form, &actuals, case)?;
     let mut measures = Vec::new();
     for measure in &contract.measures {
         let actual = actuals.get(&measure.name);
@@ -264,6 +268,26 @@ fn check(form: &ReviewForm, contract: &Contract, date: Date, today: Date) -> Res
         (form.source.is_none(), "the source of these actuals is not recorded".into()),
     ];
     Ok(warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect())
+}
+
+/// A missed decimal point would go straight into the latest NPV.
+fn check_scale(form: &ReviewForm, actuals: &Actuals, case: &Case) -> Result<(), Refusal> {
+    if form.note.as_deref().is_some_and(|note| !note.trim().is_empty()) {
+        return Ok(());
+    }
+    for assumption in &case.assumptions {
+        let reach = assumption.range[0].abs().max(assumption.range[1].abs());
+        let is_far = |actual: &&Actual| reach > 0.0 && actual.figure.is_some_and(|it| it.abs() > SLIP_FACTOR * reach);
+        if let Some(actual) = actuals.get(&assumption.id).filter(is_far) {
+            let range = case.currency().range(assumption.range, assumption.unit.as_deref());
+            let message =
+                format!("{} for {} is over {SLIP_FACTOR} times its range of {range}", actual.text, assumption.title());
+            return Err(actual
+                .field
+                .invalid(message, "check the figure; if it is right, say why in the review's note"));
+        }
+    }
+    Ok(())
 }
 
 /// A measure that is named after an assumption is that assumption, so one actual serves both.

@@ -197,7 +197,7 @@ impl Draft<'_> {
                 (cells.map(|cells| cells.cell), None, None);
         }
         if !alternatives.is_empty() && !alternatives.iter().any(|each| slug(each, "_") == slug(&id, "_")) {
-            alternatives.retain(|each| !(is_untouched && each == PROPOSAL && id != DO_NOTHING));
+            alternatives.retain(|each| !((is_untouched || request.replace) && each == PROPOSAL && id != DO_NOTHING));
             alternatives.push(id.clone());
             self.case.put("case.alternatives", editor::words(alternatives));
             self.changes.push(format!("Added the option \u{201c}{}\u{201d} to the case.", spoken(&id)));

@@ -2,7 +2,7 @@
 
 use super::{Behind, InputCandidate, NpvCandidate, Planned};
 use kriterion_core::case::Case;
-use kriterion_core::findings::FindingKind;
+use kriterion_core::findings::{Finding, FindingKind};
 use kriterion_core::load::{Loaded, load};
 use kriterion_core::money::{number, percent};
 use kriterion_core::vocabulary::spoken;
@@ -70,7 +70,11 @@ pub fn link(Loaded { case, appraisal }: &Loaded) -> Vec<Block> {
         let rows = link.inputs.iter().filter_map(|input| input_row(case, &input.assumption, &input.cell));
         blocks.push(titled_table("Inputs", &["Assumption", "Label", "Cell", ">Value", ">Range"], rows));
     }
-    let remarks = appraisal.findings.iter().filter(|finding| finding.kind == FindingKind::WorkbookReview);
+    let is_of_cells = |finding: &&Finding| {
+        finding.kind == FindingKind::WorkbookReview
+            || finding.kind == FindingKind::UnusedAssumption && !finding.cells.is_empty()
+    };
+    let remarks = appraisal.findings.iter().filter(is_of_cells);
     let review = Block::listed("Review of the workbook", remarks.map(|finding| (&finding.text).into()));
     blocks.push(
         review.unwrap_or_else(|| Block::paragraph("The review of the workbook's formulas found nothing to ask about.")),

@@ -189,6 +189,10 @@ fn import(
     let unit = tables.first().and_then(|table| table.timeline.unit).or(options.period);
     let rate =
         stated::rate(sheets, unit, &mut context).or_else(|question| options.rate.map(|_| None).ok_or(question))?;
+    if economics.get("workbook").is_some() && (rate.is_some() || options.rate.is_some()) {
+        let message = "a discount rate is given, but the linked workbook does its own discounting";
+        return Err(file.problem(message, "leave the rate out, and change it in the workbook").into());
+    }
     let stated = stated::npvs(sheets, &tables, &mut context);
     let mut planned = write::plan(&tables, &mut context);
 
@@ -214,10 +218,7 @@ fn import(
         let names_options = planned.iter().any(|line| !line.row.options.is_empty());
         lines =
             planned.iter().map(|line| writer.line(line, first, periods, names_options)).collect::<Result<_, _>>()?;
-    } else if sources.economics.is_some()
-        && writer.economics.get("workbook").is_none()
-        && (rate.is_some() || options.rate.is_some())
-    {
+    } else if sources.economics.is_some() && (rate.is_some() || options.rate.is_some()) {
         writer.rate(rate.as_ref(), sheets, &file)?;
     }
     let economics = (sources.economics.is_some() || !lines.is_empty()).then(|| writer.economics.to_string());

@@ -155,6 +155,9 @@ impl Writer<'_, '_> {
         // The id that the row would be given finds it again after its label has changed.
         let label = if given.label.is_empty() { name } else { &given.label };
         let fresh = if usable { given.id.clone() } else { Ids::default().assumption(label) };
+        let inputs = self.economics.get("workbook.inputs").and_then(|inputs| inputs.as_array_of_tables());
+        let linked: Vec<String> =
+            inputs.into_iter().flatten().filter_map(|input| Some(input.get("assumption")?.as_str()?.into())).collect();
         let (index, table, updated) =
             entry(&mut self.case, "assumptions", |table| is_called(table, name) || text(table, "id") == Some(&fresh));
         let id = match text(table, "id") {
@@ -185,6 +188,19 @@ impl Writer<'_, '_> {
                 return Err(given.place.problem(message, "write each of its figures with a % sign"));
             }
             _ => {}
+        }
+        // A linked input is kept as its cell has it, which may be in thousands, and an import is in whole units.
+        let held =
+            table.get("value").and_then(|item| item.as_value()).and_then(as_number).filter(|_| linked.contains(&id));
+        let is_other_scale = |held: &f64| {
+            let ratio = (given.value / held).abs();
+            ratio.is_normal() && ratio.max(ratio.recip()) >= kriterion_core::quantity::OTHER_SCALE
+        };
+        if let Some(held) = held.filter(is_other_scale) {
+            let message =
+                format!("`{id}` is {held} in its cell of the linked workbook, and this row is read as {}", given.value);
+            let hint = "write the figures as the cell would hold them, with no scale in the row's name or unit; an ID column can name the row";
+            return Err(given.place.problem(message, hint));
         }
         let range = given.range.or(kept).unwrap_or([given.value; 2]);
         set(table, "id", &id);

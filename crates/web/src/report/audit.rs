@@ -28,6 +28,11 @@ impl Report<'_> {
         self.audit().map(|_| analysis)
     }
 
+    /// The account and the figures, as the first page has them.
+    pub fn figures_without_advice(&self) -> Vec<Block> {
+        self.account_and(self.figures(Advice::Omitted))
+    }
+
     /// All that stands between the question and what has to be true.
     pub(super) fn figures(&self, advice: Advice) -> Vec<Block> {
         let headline = match self.on_evidence().zip(self.run.latest_appraisal()) {

@@ -99,7 +99,7 @@ impl Report<'_> {
         let tables = [
             Table::new("Actuals against targets", &["Measure", "Target", "Actual", "Result"], measures),
             Table::new("Kill criteria", &["Kill criterion", "Result"], criteria),
-            Table::new("Actuals against ranges", &["Assumption", "Assumed", "Actual", "Result"], ranges),
+            Table::new("Actuals against ranges", &["Assumption", "As submitted", "Actual", "Result"], ranges),
         ];
         let mut blocks = vec![Block::facts([
             ("Source", Some(review.source.as_ref().map_or(Text::not_recorded(), Text::from))),
@@ -120,7 +120,7 @@ fn bridge(bridge: &Bridge) -> Block {
         let [assumed, actual] = [step.assumed, step.actual].map(|value| currency.quantity(value, step.unit.as_deref()));
         let sign = if step.change > 0.0 { "+" } else { "" };
         vec![
-            text![capital(&step.title), Text::aside(format!("{actual}, against {assumed} assumed"))],
+            text![capital(&step.title), Text::aside(format!("{actual}, against {assumed} as approved"))],
             Text::figure(format!("{sign}{}", currency.full(step.change))),
             money(step.npv_after),
         ]

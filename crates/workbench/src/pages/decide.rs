@@ -43,17 +43,14 @@ pub fn first_view_form(record: &Record) -> Form {
 }
 
 pub fn ask_first_view(record: &Record, form: Form) -> Answer {
-    let about = "The committee has finished, and its advice is sealed. Say first what you would do. \
+    let about = "The committee has finished, and its advice is hidden until you answer. Say first what you would do. \
                  It commits you to nothing, and the record will show whether the advice moved you.";
     let run = &record.run;
-    let mut analysis = Analysis::new(run.latest_case(), run.latest_appraisal());
-    if run.revised_case.is_some() {
-        analysis = analysis.after(&run.case, run.appraisal.as_ref());
-    }
+    let analysis = Analysis::new(run.latest_case(), run.latest_appraisal());
     let question = [analysis.realism(), Block::Question((&run.case.brief.decision_requested).into())];
     let paper = [link("The board paper", record.url("/paper")), "has the full analysis, without the advice.".into()];
     let page = record.page("", "Your own view first").say(about);
-    let standing = record.report().account_and(analysis.headline());
+    let standing = record.report().figures_without_advice();
     page.blocks(question.into_iter().chain(standing).chain([Block::note(Text::join(paper, " "))])).form(form).show()
 }
 

@@ -103,7 +103,7 @@ fn fields(form: Form, contract: &Contract, case: &Case, start: &ReviewForm) -> F
     });
     let assumptions = case.assumptions.iter().map(|each| {
         let assumed = case.currency().quantity(each.value, each.unit.as_deref());
-        (capital(&each.title()), format!("The case assumed {assumed}."))
+        (capital(&each.title()), format!("As submitted, the case assumed {assumed}."))
     });
     let mut figures = actuals(contract, case).zip(measures.chain(assumptions)).map(|((field, name), (label, hint))| {
         let value = start.actuals.iter().find(|(each, _)| each == name).map(|(_, value)| value.clone());
