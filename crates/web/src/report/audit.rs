@@ -7,6 +7,8 @@ use crate::document::{Block, Item, Table, Text, Tone, text};
 use crate::wording::{capital, name, word};
 use kriterion_core::corrections::{Audit, Constraint, Priced, Quote, Reviewed, Status};
 use kriterion_core::vocabulary::{Action, Attestation};
+use kriterion_engine::qualification;
+use kriterion_engine::store::ModelUse;
 
 pub(super) const BRIDGE: &str = "What the evidence corrects";
 pub(super) const DISPUTED: &str = "Raised, but not in these figures";
@@ -45,7 +47,19 @@ impl Report<'_> {
         let is_all_or_nothing =
             shown.is_some_and(|each| each.action == Action::Scale || !each.action.funds(each.amount));
         let headline = if is_all_or_nothing { without_risk(headline) } else { headline };
-        [self.constraints(), headline, self.corrections()].concat()
+        [self.constraints(), headline, self.unproven(), self.corrections()].concat()
+    }
+
+    /// A weak model's corrections pass every check on their figures, and can still be nonsense.
+    fn unproven(&self) -> Vec<Block> {
+        let models = self.run.manifest.models.iter().filter(|_| self.audit().is_some_and(Audit::is_open));
+        let notice = |model: &ModelUse| {
+            let result = model.qualification.as_ref();
+            let text = format!("{} Check each point against its quote.", qualification::sentence(&model.spec, result));
+            let tone = if result.is_some() { Tone::Bad } else { Tone::Caution };
+            Block::notice(tone, ("auditor", qualification::state(result)), text)
+        };
+        models.filter(|model| model.qualification.as_ref().is_none_or(|result| !result.qualified)).map(notice).collect()
     }
 
     /// After an audit, how the NPV is made comes first.

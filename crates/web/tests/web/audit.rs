@@ -57,6 +57,7 @@ fn an_upheld_correction_opens_the_paper_with_its_bridge_and_quote() {
             "-£750,000",
             "420 could be automated",
             "Models proposed",
+            "was never tried on cases with known answers",
         ];
         shown.iter().for_each(|words| assert!(page.contains(words), "{words} is not in {page}"));
         assert!(!page.contains("is worth the most"), "{page}");
