@@ -43,7 +43,7 @@ fn add_case(workspace: &Path, number: usize) {
         .sources()
         .unwrap();
     let folder = workspace.join("cases").join(&id);
-    fs_err::create_dir_all(folder.join("charters")).unwrap();
+    fs_err::create_dir_all(&folder).unwrap();
     for (name, text) in sources.files() {
         fs_err::write(folder.join(name), text.replacen(&format!("id = \"{example}\""), &format!("id = \"{id}\""), 1))
             .unwrap();
