@@ -4,26 +4,35 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// Each crate, and the only crates of the workspace that it may depend on.
-const MAY_USE: [(&str, &str); 14] = [
+const MAY_USE: [(&str, &str); 18] = [
     ("core", ""),
     ("kernels", ""),
     ("capped", ""),
+    ("signin", ""),
+    ("people", "core"),
+    ("round", "core"),
     ("models", "kernels"),
     ("workbook", "core capped"),
     ("sheets", "core capped workbook"),
-    ("engine", "core models workbook"),
+    ("engine", "core models people round workbook"),
     ("documents", "core capped engine models"),
-    ("web", "core engine"),
+    ("web", "core engine people round"),
+    ("print", "core web"),
     ("evals", "core engine models web"),
-    ("service", "core documents engine evals models sheets web workbook"),
+    ("service", "core documents engine evals models people print round sheets web workbook"),
     ("lab", "core engine evals models service sheets web"),
     ("cluster", "core engine lab models"),
-    ("workbench", "core documents engine models service sheets web workbook"),
+    ("workbench", "core documents engine models people round service sheets signin web workbook"),
 ];
 
 /// Libraries, and the only crates that may depend on them. The root package is `.`.
-const KEPT_TO: [(&str, &str); 4] = [
-    ("reqwest llama-cpp-sys-2 hf-hub", "models"),
+const KEPT_TO: [(&str, &str); 9] = [
+    ("llama-cpp-sys-2 hf-hub", "models"),
+    ("reqwest", "models signin"),
+    ("openidconnect", "signin"),
+    ("ssh-key", "people"),
+    ("microlp", "round"),
+    ("typst docx-rs", "print"),
     ("clap comfy-table indicatif ctrlc", "."),
     ("axum", "workbench"),
     ("temporalio-sdk object_store", "cluster"),

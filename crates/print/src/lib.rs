@@ -1,0 +1,1 @@
+//! Kriterion's papers as PDF and Word files.

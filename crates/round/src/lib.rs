@@ -1,0 +1,1 @@
+//! The best set of cases within a budget.

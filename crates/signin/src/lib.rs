@@ -1,0 +1,1 @@
+//! OpenID Connect sign-in for the Kriterion workbench.
