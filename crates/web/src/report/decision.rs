@@ -111,13 +111,14 @@ impl Report<'_> {
             Act::CourseChange(change) => {
                 text![format!("{}: the work is {}. ", name(&change.owner), change.course.as_state()), &change.rationale]
             }
+            other => word(other.name()).into(),
         }
     }
 
     /// That the advice was accepted says what it was, so this is sealed too.
     fn against_advice(&self) -> Option<Block> {
         let decision = self.life.decision.as_ref()?;
-        let disposition = match decision.disposition {
+        let disposition = match Option::<Disposition>::from(decision.disposition)? {
             Disposition::Accept => "The decision accepts the recommendation.",
             Disposition::Modify => "The decision modifies the recommendation.",
             Disposition::Reject => "The decision rejects the recommendation.",

@@ -52,7 +52,7 @@ impl Report<'_> {
             Act::Contract(contract) => vec![Block::part("Outcome contract", self.contract(contract))],
             Act::Review(_) => Vec::from_iter(review_of(act.event)),
             Act::ReviewCorrection(correction) => Vec::from_iter(review_of(correction.corrects)),
-            Act::FirstView(_) | Act::CourseChange(_) => vec![Block::paragraph(self.act(act))],
+            _ => vec![Block::paragraph(self.act(act))],
         };
         [blocks, account::summary(&self.account)].concat()
     }
