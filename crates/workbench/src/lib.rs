@@ -3,6 +3,7 @@
 //! A request passes the `guard` and becomes a `PageRequest`. One of the `pages` answers it with a `Page` of report blocks
 //! and forms. No rule of the domain lives here.
 
+mod access;
 mod editor;
 mod form;
 mod guard;
@@ -58,6 +59,13 @@ struct App {
     submissions: once::Submissions,
     /// What to say on the next showing of a page, by its address.
     news: Mutex<std::collections::HashMap<String, Vec<kriterion_web::document::Block>>>,
+}
+
+impl App {
+    /// Whether people reach it from their own computers.
+    pub fn is_shared(&self) -> bool {
+        false
+    }
 }
 
 impl Workbench {

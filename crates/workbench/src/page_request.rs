@@ -1,5 +1,6 @@
 //! A request as a page sees it, and what a page can answer.
 
+use crate::access::Who;
 use crate::page::{Page, link, sentences};
 use crate::{App, lock};
 use axum::RequestExt;
@@ -94,6 +95,16 @@ impl PageRequest {
     pub fn fingerprint(&self) -> String {
         let file = self.file.as_ref().map(|file| (&file.name, sha256(&file.bytes)));
         fingerprint(&(&self.path, &self.fields, file))
+    }
+
+    /// Whether whoever asks is one of these. Someone who works alone is all of them.
+    pub fn is(&self, _: Who) -> bool {
+        true
+    }
+
+    /// Empty when no one in particular is asking.
+    pub fn person_id(&self) -> &str {
+        ""
     }
 
     /// A named part of the address.

@@ -1,59 +1,78 @@
-//! Every address, and the page that answers it. One function both shows a form and takes it back.
+//! Every address, the page that answers it, and who may use it.
 
+use crate::access::{Route, Who};
 use crate::guard::{Guard, protect};
-use crate::page_request::{Answer, Failure, MAX_FORM_BYTES, MAX_UPLOAD_BYTES, PageRequest};
+use crate::page_request::{Failure, PageRequest};
 use crate::{App, pages};
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{MethodRouter, get};
+use axum::routing::get;
 use std::sync::Arc;
 
 pub const STYLES: &str = "/assets/workbench.css";
 
-type Handler = fn(&App, &PageRequest) -> Answer;
+/// The pages of a case and of a run. Other features list their own, in `pages::routes`.
+pub fn table() -> Vec<Route> {
+    use Who::{Approvers, Authors, Everyone, Members, Nobody};
+    const VIEW_GIVERS: Who = Who::AnyOf(&[Members, Approvers]);
+    const RUN_STARTERS: Who = Who::AnyOf(&[Authors, Approvers]);
+    const REVIEWERS: Who = Who::AnyOf(&[Authors, Approvers]);
+    let (page, upload) = (Route::page, Route::upload);
+    let mut routes = vec![
+        // Address, page, who may GET, who may POST.
+        page("/", pages::portfolio::show, Everyone, Nobody),
+        page("/reviews.ics", pages::portfolio::calendar, Everyone, Nobody),
+        page("/new", pages::new_case::blank, Authors, Authors),
+        page("/examples", pages::new_case::example, Authors, Authors),
+        page("/cases/{case}", pages::case::overview, Everyone, Nobody),
+        page("/cases/{case}/remove", pages::case::remove, Authors, Authors),
+        page("/cases/{case}/workbook.xlsx", pages::case::workbook, Everyone, Nobody),
+        page("/cases/{case}/question", pages::settings::question, Authors, Authors),
+        page("/cases/{case}/discounting", pages::settings::discounting, Authors, Authors),
+        page("/cases/{case}/undo", pages::undo::show, Authors, Authors),
+        page("/cases/{case}/text", pages::text::edit, Authors, Authors),
+        page("/cases/{case}/what-if", pages::what_if::explore, Everyone, Authors),
+        upload("/cases/{case}/link", pages::link::workbook, Authors, Authors),
+        upload("/cases/{case}/import/evidence", pages::import::evidence, Authors, Authors),
+        upload("/cases/{case}/import/figures", pages::import::figures, Authors, Authors),
+        upload("/cases/{case}/documents", pages::extract::upload, Authors, Authors),
+        page("/cases/{case}/documents/{reading}", pages::extract::proposals, Authors, Authors),
+        page("/cases/{case}/committee", pages::committee::start, Everyone, RUN_STARTERS),
+        page("/cases/{case}/options", pages::options::list, Everyone, Authors),
+        page("/cases/{case}/options/{entry}", pages::options::edit, Authors, Authors),
+        page("/cases/{case}/options/{entry}/delete", pages::options::delete, Authors, Authors),
+        page("/cases/{case}/{list}", pages::lists::show, Everyone, Nobody),
+        page("/cases/{case}/{list}/{entry}", pages::entry::edit, Authors, Authors),
+        page("/cases/{case}/{list}/{entry}/delete", pages::entry::delete, Authors, Authors),
+        page("/runs/{run}", pages::run::show, Everyone, Nobody),
+        page("/runs/{run}/cancel", pages::progress::cancel, RUN_STARTERS, RUN_STARTERS),
+        page("/runs/{run}/resume", pages::progress::resume, RUN_STARTERS, RUN_STARTERS),
+        page("/runs/{run}/paper", pages::run::paper, Everyone, Nobody),
+        page("/runs/{run}/paper.html", pages::run::download, Everyone, Nobody),
+        page("/runs/{run}/corrections", pages::corrections::show, Everyone, Authors),
+        page("/runs/{run}/view", pages::decide::first_view, VIEW_GIVERS, VIEW_GIVERS),
+        page("/runs/{run}/decide", pages::decide::decide, Approvers, Approvers),
+        page("/runs/{run}/contract", pages::contract::sign, Approvers, Approvers),
+        page("/runs/{run}/review", pages::review::enter, REVIEWERS, REVIEWERS),
+        page("/runs/{run}/reviews/{number}", pages::review::correct, REVIEWERS, REVIEWERS),
+        page("/runs/{run}/course", pages::course::change, Approvers, Approvers),
+    ];
+    routes.extend(pages::routes());
+    routes
+}
 
 pub fn router(app: Arc<App>, guard: Guard) -> Router {
     let styles = [kriterion_web::STYLESHEET, include_str!("../assets/workbench.css")].concat();
     let script = include_str!("../assets/workbench.js");
-    Router::new()
-        .route("/", page(pages::portfolio::show))
-        .route("/reviews.ics", page(pages::portfolio::calendar))
-        .route("/new", page(pages::new_case::blank))
-        .route("/examples", page(pages::new_case::example))
-        .route("/cases/{case}", page(pages::case::overview))
-        .route("/cases/{case}/remove", page(pages::case::remove))
-        .route("/cases/{case}/workbook.xlsx", page(pages::case::workbook))
-        .route("/cases/{case}/question", page(pages::settings::question))
-        .route("/cases/{case}/discounting", page(pages::settings::discounting))
-        .route("/cases/{case}/undo", page(pages::undo::show))
-        .route("/cases/{case}/text", page(pages::text::edit))
-        .route("/cases/{case}/what-if", page(pages::what_if::explore))
-        .route("/cases/{case}/link", upload(pages::link::workbook))
-        .route("/cases/{case}/import/evidence", upload(pages::import::evidence))
-        .route("/cases/{case}/import/figures", upload(pages::import::figures))
-        .route("/cases/{case}/documents", upload(pages::extract::upload))
-        .route("/cases/{case}/documents/{reading}", page(pages::extract::proposals))
-        .route("/cases/{case}/committee", page(pages::committee::start))
-        .route("/cases/{case}/options", page(pages::options::list))
-        .route("/cases/{case}/options/{entry}", page(pages::options::edit))
-        .route("/cases/{case}/options/{entry}/delete", page(pages::options::delete))
-        .route("/cases/{case}/{list}", page(pages::lists::show))
-        .route("/cases/{case}/{list}/{entry}", page(pages::entry::edit))
-        .route("/cases/{case}/{list}/{entry}/delete", page(pages::entry::delete))
-        .route("/runs/{run}", page(pages::run::show))
-        .route("/runs/{run}/cancel", page(pages::progress::cancel))
-        .route("/runs/{run}/resume", page(pages::progress::resume))
-        .route("/runs/{run}/paper", page(pages::run::paper))
-        .route("/runs/{run}/paper.html", page(pages::run::download))
-        .route("/runs/{run}/corrections", page(pages::corrections::show))
-        .route("/runs/{run}/view", page(pages::decide::first_view))
-        .route("/runs/{run}/decide", page(pages::decide::decide))
-        .route("/runs/{run}/contract", page(pages::contract::sign))
-        .route("/runs/{run}/review", page(pages::review::enter))
-        .route("/runs/{run}/reviews/{number}", page(pages::review::correct))
-        .route("/runs/{run}/course", page(pages::course::change))
+    let add = |router: Router<Arc<App>>, route: Route| {
+        let respond = move |State(app), request: Request| answer(app, request, route);
+        router.route(route.path, get(respond).post(respond).layer(DefaultBodyLimit::max(route.max_bytes)))
+    };
+    table()
+        .into_iter()
+        .fold(Router::new(), add)
         .route(STYLES, get(([(header::CONTENT_TYPE, "text/css; charset=utf-8")], styles)))
         .route("/assets/workbench.js", get(([(header::CONTENT_TYPE, "text/javascript; charset=utf-8")], script)))
         .fallback(async || Failure::missing("page"))
@@ -61,24 +80,14 @@ pub fn router(app: Arc<App>, guard: Guard) -> Router {
         .with_state(app)
 }
 
-fn page(handler: Handler) -> MethodRouter<Arc<App>> {
-    route(handler, MAX_FORM_BYTES)
-}
-
-fn upload(handler: Handler) -> MethodRouter<Arc<App>> {
-    route(handler, MAX_UPLOAD_BYTES)
-}
-
-fn route(handler: Handler, limit: usize) -> MethodRouter<Arc<App>> {
-    let respond = move |State(app), request: Request| answer(app, request, handler, limit);
-    get(respond).post(respond).layer(DefaultBodyLimit::max(limit))
-}
-
 /// Pages read files and compute, so they run off the thread that takes requests.
-async fn answer(app: Arc<App>, request: Request, handler: Handler, limit: usize) -> Result<Response, Failure> {
-    let page_request = PageRequest::read(request, limit).await?;
+async fn answer(app: Arc<App>, request: Request, route: Route) -> Result<Response, Failure> {
+    let page_request = PageRequest::read(request, route.max_bytes).await?;
+    if !page_request.is(if page_request.posted { route.post } else { route.get }) {
+        return Err(Failure::missing("page"));
+    }
     let work = move || {
-        let answer = app.submissions.once(&page_request, || handler(&app, &page_request));
+        let answer = app.submissions.once(&page_request, || (route.handler)(&app, &page_request));
         answer.map(|reply| reply.respond(&app, &page_request)).into_response()
     };
     tokio::task::spawn_blocking(work).await.map_err(|_| {

@@ -38,7 +38,7 @@ pub fn upload(app: &App, page_request: &PageRequest) -> Answer {
         if let (Some(document), Some((spec, route)), true) = (document, app.models.chosen(&mut form), form.is_sound()) {
             let (case, name) = (editor.site.name.clone(), file.name.clone());
             let reading = Arc::new(Reading { case, name, document, job: Arc::default(), proposals: OnceLock::new() });
-            let address = format!("{}/{}", page_request.path, app.readings.keep(reading.clone()));
+            let address = format!("{}/{}", page_request.path, app.readings.keep(page_request, reading.clone()));
             reading.job.clone().spawn(move |job| {
                 let mut model = route.open(&spec, job.notices())?;
                 let mut progress =
@@ -55,7 +55,7 @@ pub fn upload(app: &App, page_request: &PageRequest) -> Answer {
         }
         form.refuse("file", &Error::new("a browser forgets the file when a form comes back", "choose it again"));
     }
-    let waiting = app.readings.all().into_iter().filter(|(_, reading)| reading.case == editor.site.name);
+    let waiting = app.readings.all(page_request).into_iter().filter(|(_, reading)| reading.case == editor.site.name);
     let waiting = waiting.map(|(id, reading)| link(&reading.name, format!("{}/{id}", page_request.path)));
     let about = "A model proposes claims, each with a quote that Kriterion has found in the document. \
                  Nothing becomes evidence until you accept it.";
@@ -64,7 +64,7 @@ pub fn upload(app: &App, page_request: &PageRequest) -> Answer {
 
 pub fn proposals(app: &App, page_request: &PageRequest) -> Answer {
     let (editor, id) = (Editor::open(app, page_request)?, page_request.part("reading"));
-    let reading = app.readings.get(id).filter(|reading| reading.case == editor.site.name);
+    let reading = app.readings.get(page_request, id).filter(|reading| reading.case == editor.site.name);
     let reading = reading.ok_or_else(|| Failure::missing("document waiting"))?;
     let (page, state) = (editor.page(TAB, format!("Proposals from {}", reading.name)), reading.job.state());
     if page_request.posted && page_request.get("intent") == DISMISS {
@@ -103,7 +103,7 @@ fn dismissal(page_request: &PageRequest) -> Form {
 }
 
 fn dismiss(app: &App, page_request: &PageRequest, editor: &Editor, news: String) -> Reply {
-    app.readings.remove(page_request.part("reading"));
+    app.readings.remove(page_request, page_request.part("reading"));
     Reply::done(editor.site.url(TAB), news, &[])
 }
 
@@ -144,7 +144,7 @@ fn offer(
         }
         match form.is_sound().then(|| accept(&editor.folder, &reading.document, proposals, &choices)) {
             Some(Ok(accepted)) => {
-                app.readings.remove(page_request.part("reading"));
+                app.readings.remove(page_request, page_request.part("reading"));
                 let known: Vec<String> =
                     accepted.already.iter().map(|id| format!("one was in the case already, as {id}")).collect();
                 let news = format!("Added {} from {}.", count(accepted.added.len() as f64, "item"), reading.name);

@@ -35,9 +35,9 @@ struct Steps<'a> {
 pub fn workbook(app: &App, page_request: &PageRequest) -> Answer {
     let editor = Editor::open(app, page_request)?;
     let fresh = page_request.file.as_ref().map(|file| File { name: file.name.clone(), bytes: file.bytes.clone() });
-    let upload = fresh.map_or(page_request.get("upload").into(), |file| app.uploads.put(Arc::new(file)));
+    let upload = fresh.map_or(page_request.get("upload").into(), |file| app.uploads.put(page_request, Arc::new(file)));
     let step = page_request.get("step");
-    let file = match app.uploads.get(&upload) {
+    let file = match app.uploads.get(page_request, &upload) {
         Some(file) => Ok(Some(WorkbookFile::uploaded(&editor.folder, &file.name, file.bytes.to_vec()))),
         None if upload.is_empty() && !step.is_empty() => WorkbookFile::of_case(&editor.folder, &editor.sources),
         None => Ok(None),
@@ -250,7 +250,7 @@ impl Steps<'_> {
         }
         match link::link(&self.editor.folder, file, &request) {
             Ok(linked) => {
-                self.app.uploads.remove(&self.upload);
+                self.app.uploads.remove(self.page_request, &self.upload);
                 Ok(Some(Reply::done(self.editor.site.url(""), format!("Linked {}.", file.name()), &linked.warnings)))
             }
             Err(error) => {

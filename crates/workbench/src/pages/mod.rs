@@ -25,6 +25,7 @@ pub mod what_if;
 
 pub use extract::Reading;
 
+use crate::access::Route;
 use crate::editor::Editor;
 use crate::page::{Link, Page};
 
@@ -38,6 +39,14 @@ const TABS: [(&str, &str); 8] = [
     ("What if", "/what-if"),
     ("Committee", "/committee"),
 ];
+
+/// The routes of each feature that lists its own.
+pub fn routes() -> Vec<Route> {
+    let features: Vec<Vec<Route>> = vec![
+        // One line for each.
+    ];
+    features.concat()
+}
 
 impl Editor {
     /// A page of the case, under the tab with this address.

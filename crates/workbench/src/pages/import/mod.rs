@@ -46,8 +46,9 @@ impl<Options, Report> ImportPage<Options, Report> {
         let editor = Editor::open(app, page_request)?;
         let (page, back) = (editor.page(self.tab, self.title), editor.site.url(self.tab));
         let fresh = page_request.file.as_ref().map(|file| File { name: file.name.clone(), bytes: file.bytes.clone() });
-        let held = fresh.map_or(page_request.get("upload").into(), |file| app.uploads.put(Arc::new(file)));
-        let Some(file) = app.uploads.get(&held).filter(|_| page_request.posted) else {
+        let held =
+            fresh.map_or(page_request.get("upload").into(), |file| app.uploads.put(page_request, Arc::new(file)));
+        let Some(file) = app.uploads.get(page_request, &held).filter(|_| page_request.posted) else {
             let field = Field::new(Control::File { accept: ".csv,.tsv,.xlsx" }, "file", "Spreadsheet");
             let form =
                 Form::new(&page_request.path, "Preview").fields([field.hint("An Excel workbook or a CSV file.")]);
