@@ -1,5 +1,6 @@
 //! The geometry of charts. Widths are percentages and heights are pixels, so lettering keeps its size on a phone.
 
+use kriterion_core::appraisal::running;
 use kriterion_core::money::Currency;
 use serde::Serialize;
 
@@ -7,6 +8,8 @@ use serde::Serialize;
 #[derive(Clone, Debug, Serialize)]
 pub struct Ranges {
     pub caption: String,
+    /// What the ends of a bar are amounts of. It is printed before each, since a row's note has amounts too.
+    measure: &'static str,
     zero: f64,
     pub rows: Vec<RangeRow>,
 }
@@ -41,14 +44,16 @@ pub(crate) struct Range {
     pub faint: bool,
 }
 
-/// A column for each period, and a line for their running total.
+/// A column for each period, and a line for their running total. Each amount that it prints is named beside it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Columns {
     pub caption: String,
     pub alternative: String,
+    pub(crate) height: f64,
     zero: f64,
     width: f64,
     columns: Vec<Column>,
+    callouts: Vec<Callout>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -59,18 +64,30 @@ struct Column {
     height: f64,
     negative: bool,
     total: f64,
-    amount: Option<String>,
-    /// Amounts stand clear of the plot, where the line cannot cross them.
-    amount_y: f64,
     period: Option<String>,
 }
 
+/// A point of the running total, with a leader to its words. They stand clear of the plot, where no line crosses them.
+#[derive(Clone, Debug, Serialize)]
+struct Callout {
+    x: f64,
+    y: f64,
+    leader_y: f64,
+    text_y: f64,
+    anchor: &'static str,
+    shift: f64,
+    text: String,
+}
+
 /// Up to this many columns have room for a label each on a phone.
-const LABELLED: usize = 6;
+const LABELLED: usize = 7;
+const PLOT_TOP: f64 = 22.0;
+const PLOT_BOTTOM: f64 = 118.0;
 
 impl Ranges {
+    /// Ranges of net present value.
     pub(crate) fn new(caption: &str, currency: Currency<'_>, ranges: Vec<Range>) -> Self {
-        Self::labelled(caption, ranges, |amount| currency.short(amount))
+        Self { measure: "NPV ", ..Self::labelled(caption, ranges, |amount| currency.short(amount)) }
     }
 
     /// Each row has a label, a note and a low, central and high value, which `text` words.
@@ -94,7 +111,7 @@ impl Ranges {
             let alternative = format!("from {} to {}, with a central value of {}", low.text, high.text, mid.text);
             RangeRow { label, note, alternative, low, mid, high, loss, gain, faint }
         };
-        Self { caption: caption.into(), zero: x(0.0), rows: ranges.into_iter().map(row).collect() }
+        Self { caption: caption.into(), measure: "", zero: x(0.0), rows: ranges.into_iter().map(row).collect() }
     }
 }
 
@@ -107,47 +124,66 @@ impl RangeRow {
 
 impl Columns {
     pub(crate) fn new(caption: &str, currency: Currency<'_>, flows: &[(String, f64)]) -> Self {
-        let amounts = || flows.iter().map(|(_, amount)| *amount);
-        let totals: Vec<f64> = amounts()
-            .scan(0.0, |total, amount| {
-                *total += amount;
-                Some(*total)
-            })
-            .collect();
-        let y = scale(
-            amounts().chain(totals.iter().copied()).collect(),
-            168.0,
-            if flows.len() > LABELLED { 22.0 } else { 6.0 },
-        );
+        let amounts: Vec<f64> = flows.iter().map(|(_, amount)| *amount).collect();
+        let totals = running(&amounts);
+        let y = scale([&amounts[..], &totals].concat(), PLOT_BOTTOM, PLOT_TOP);
         let many = flows.len() > LABELLED;
-        // Many columns leave a margin for the labels of the first and the last.
-        let margin = if many { 7.0 } else { 0.0 };
+        // The margin holds the zero, and the labels of the first and the last of many columns.
+        let margin = if many { 6.0 } else { 3.0 };
         let step = (100.0 - 2.0 * margin) / flows.len().max(1) as f64;
         let width = (step * 0.6).min(14.0);
-        let by_amount = |a: &usize, b: &usize| flows[*a].1.total_cmp(&flows[*b].1);
-        let lowest = (0..flows.len()).min_by(by_amount).filter(|index| flows[*index].1 < 0.0);
-        let highest = (0..flows.len()).max_by(by_amount).filter(|index| flows[*index].1 > 0.0);
-        let column = |(index, (period, amount)): (usize, &(String, f64))| {
-            let x = margin + step * (index as f64 + 0.5);
-            Column {
-                x: round(x),
-                left: round(x - width / 2.0),
-                top: y(amount.max(0.0)),
-                height: round(y(amount.min(0.0)) - y(amount.max(0.0))),
-                negative: *amount < 0.0,
-                total: y(totals[index]),
-                amount: (!many || [lowest, highest].contains(&Some(index))).then(|| currency.short(*amount)),
-                amount_y: if many && *amount > 0.0 { 12.0 } else { 190.0 },
-                period: (!many || index % flows.len().div_ceil(4) == 0).then(|| period.clone()),
-            }
+        let x = |index: usize| round(margin + step * (index as f64 + 0.5));
+        let column = |(index, (period, amount)): (usize, &(String, f64))| Column {
+            x: x(index),
+            left: round(x(index) - width / 2.0),
+            top: y(amount.max(0.0)),
+            height: round(y(amount.min(0.0)) - y(amount.max(0.0))),
+            negative: *amount < 0.0,
+            total: y(totals[index]),
+            period: (!many || index % flows.len().div_ceil(4) == 0).then(|| period.clone()),
         };
-        let columns: Vec<Column> = flows.iter().enumerate().map(column).collect();
-        let labelled = columns.iter().zip(flows);
-        let said = labelled.filter_map(|(column, (period, _))| Some(format!("{period}: {}", column.amount.as_ref()?)));
-        let lead = if many { "Net cash at its lowest and highest" } else { "Net cash" };
-        let alternative = format!("{lead}. {}.", said.collect::<Vec<_>>().join("; "));
-        Self { caption: caption.into(), alternative, zero: y(0.0), width: round(width), columns }
+        let callout = |index: usize, words: &str, (leader_y, text_y): (f64, f64)| {
+            let (anchor, shift) = match x(index) {
+                ..35.0 => ("start", -12.0),
+                65.0.. => ("end", 12.0),
+                _ => ("middle", 0.0),
+            };
+            let text = format!("{words}: {} ({})", currency.short(totals[index]), flows[index].0);
+            Callout { x: x(index), y: y(totals[index]), leader_y, text_y, anchor, shift, text }
+        };
+        let trough = lowest(&totals).filter(|index| totals[*index] < 0.0);
+        let end = flows.len().checked_sub(1).filter(|last| Some(*last) != trough);
+        let callouts = [
+            trough.map(|index| callout(index, "Lowest running total", (PLOT_BOTTOM + 7.0, PLOT_BOTTOM + 18.0))),
+            end.map(|index| callout(index, "Final running total", (PLOT_TOP - 7.0, PLOT_TOP - 11.0))),
+        ];
+        let callouts: Vec<Callout> = callouts.into_iter().flatten().collect();
+        let said: String = callouts.iter().map(|callout| format!(" {}.", callout.text)).collect();
+        Self {
+            caption: caption.into(),
+            alternative: columns_in_words(currency, flows, &amounts) + &said,
+            height: PLOT_BOTTOM + 38.0,
+            zero: y(0.0),
+            width: round(width),
+            columns: flows.iter().enumerate().map(column).collect(),
+            callouts,
+        }
     }
+}
+
+fn columns_in_words(currency: Currency<'_>, flows: &[(String, f64)], amounts: &[f64]) -> String {
+    let many = flows.len() > LABELLED;
+    let negated: Vec<f64> = amounts.iter().map(|amount| -amount).collect();
+    let extremes = [lowest(amounts), lowest(&negated)];
+    let said = flows.iter().enumerate().filter(|(index, _)| !many || extremes.contains(&Some(*index)));
+    let said: Vec<String> =
+        said.map(|(_, (period, amount))| format!("{period}: {}", currency.short(*amount))).collect();
+    format!("Net cash in one period{}. {}.", if many { ", at its lowest and highest" } else { "" }, said.join("; "))
+}
+
+/// The place of the first lowest amount.
+fn lowest(amounts: &[f64]) -> Option<usize> {
+    (0..amounts.len()).min_by(|a, b| amounts[*a].total_cmp(&amounts[*b]))
 }
 
 /// Maps amounts to positions. Zero is always on the axis.

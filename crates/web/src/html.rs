@@ -22,6 +22,7 @@ pub fn templates() -> Vec<(&'static str, &'static str)> {
         ("fragment.html", include_str!("../templates/fragment.html")),
         ("blocks.html", include_str!("../templates/blocks.html")),
         ("charts.html", include_str!("../templates/charts.html")),
+        ("picture.html", include_str!("../templates/picture.html")),
         ("style.css", STYLESHEET),
     ]
 }
@@ -34,7 +35,8 @@ pub fn html(blocks: &[Block], level: u8) -> String {
 impl Document {
     /// One page that needs no other file.
     pub fn html(&self) -> String {
-        render("page.html", json!({ "page": self, "stylesheet": STYLESHEET }))
+        let labels: Vec<String> = (0..self.views.len()).map(|index| self.view_label(index)).collect();
+        render("page.html", json!({ "page": self, "labels": labels, "stylesheet": STYLESHEET }))
     }
 }
 
@@ -47,7 +49,7 @@ static PAGES: LazyLock<Environment<'static>> = LazyLock::new(|| {
     pages
 });
 
-fn render(name: &str, context: Value) -> String {
+pub(crate) fn render(name: &str, context: Value) -> String {
     let page = PAGES.get_template(name).and_then(|template| template.render(Serde(&context)));
     printable(&page.expect("the built-in templates fit the document")) + "\n"
 }

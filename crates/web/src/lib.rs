@@ -7,6 +7,7 @@ mod corrections;
 pub mod document;
 mod html;
 mod markdown;
+mod picture;
 mod portfolio;
 mod report;
 mod scatter;

@@ -7,7 +7,12 @@ impl Document {
     pub fn markdown(&self) -> String {
         let mut out = vec![format!("# {}", escape(&self.title))];
         write(&mut out, &self.opening, 2);
-        self.views.iter().for_each(|view| part(&mut out, view, 2));
+        write(&mut out, &self.second_page, 2);
+        for view in self.titled_views() {
+            // The first two pages link to the annexes.
+            out.extend(view.id.filter(|_| self.is_paper()).map(|id| format!("<a id=\"{id}\"></a>")));
+            part(&mut out, &view, 2);
+        }
         out.extend(["---".into(), inline(&self.footer)]);
         out.join("\n\n") + "\n"
     }

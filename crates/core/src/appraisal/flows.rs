@@ -142,7 +142,8 @@ pub(crate) fn peak_funding(flows: &[f64]) -> f64 {
     running(flows).into_iter().fold(0.0, |deepest: f64, total| deepest.max(-total)) + 0.0
 }
 
-fn running(flows: &[f64]) -> Vec<f64> {
+/// The total so far, after each period.
+pub fn running(flows: &[f64]) -> Vec<f64> {
     let mut total = 0.0;
     let add = |flow: &f64| {
         total += flow;

@@ -1,6 +1,7 @@
 //! The appraisal: every figure that Kriterion shows about money is computed here, before any model speaks.
 
 mod corners;
+mod effects;
 mod evaluator;
 mod flows;
 mod formulas;
@@ -9,10 +10,14 @@ mod linked;
 mod range;
 mod record;
 mod switching;
+mod tracing;
 mod valuer;
 
+pub use effects::{Effect, Effects, Unknowable};
 pub(crate) use flows::peak_funding;
+pub use flows::running;
 pub use record::*;
+pub use tracing::Tracing;
 
 use crate::case::Case;
 use crate::findings;

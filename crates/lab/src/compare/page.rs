@@ -38,6 +38,7 @@ impl Comparison {
             kicker: "Comparison of conditions",
             title: self.experiment.as_ref().map_or("Stored runs".into(), |name| format!("Experiment: {name}")),
             opening,
+            second_page: Vec::new(),
             views: pairs
                 .into_iter()
                 .chain([

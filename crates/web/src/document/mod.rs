@@ -1,8 +1,10 @@
 //! The view model: what a page says, with no markup in it. Each writer escapes every string that it takes from here.
 
+mod annexes;
 mod text;
 
 pub use crate::charts::{Columns, Ranges};
+pub use crate::picture::Picture;
 pub use crate::scatter::Scatter;
 pub(crate) use text::text;
 pub use text::{Span, Text, Tone};
@@ -15,9 +17,11 @@ pub struct Document {
     /// What kind of page it is.
     pub kicker: &'static str,
     pub title: String,
-    /// What stands before the contents.
+    /// What stands before the contents. In a paper, it is the first page.
     pub opening: Vec<Block>,
-    /// The numbered views.
+    /// Only a paper has one. It starts a fresh sheet, and so does what follows it.
+    pub second_page: Vec<Block>,
+    /// The numbered views. In a paper they are the annexes, and have letters.
     pub views: Vec<Part>,
     pub footer: Text,
 }

@@ -2,6 +2,7 @@
 
 mod advice;
 mod audit;
+mod contributed;
 mod decision;
 mod minds;
 mod opening;
@@ -138,7 +139,14 @@ impl<'a> Report<'a> {
             ". Its economics are computed by rule, not by a model. ",
             self.run.case.realism().meaning(),
         ];
-        Document { kicker: "Board paper", title: self.run.case.brief.title.clone(), opening, views, footer }
+        Document {
+            kicker: "Board paper",
+            title: self.run.case.brief.title.clone(),
+            opening,
+            second_page: Vec::new(),
+            views,
+            footer,
+        }
     }
 }
 

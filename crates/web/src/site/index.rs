@@ -31,7 +31,14 @@ pub(super) fn index(title: &str, runs: &BTreeMap<String, (Run, Life)>, portfolio
         opening.push(Block::part(&brief.title, vec![Block::paragraph(&brief.decision_requested), table]));
     }
     let footer = "Written by Kriterion. Each run passed validation when this site was made.".into();
-    Document { kicker: "Board papers", title: title.into(), opening, views: Vec::new(), footer }
+    Document {
+        kicker: "Board papers",
+        title: title.into(),
+        opening,
+        second_page: Vec::new(),
+        views: Vec::new(),
+        footer,
+    }
 }
 
 fn row(id: &str, run: &Run, life: &Life) -> Vec<Text> {

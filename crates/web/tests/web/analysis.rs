@@ -15,7 +15,14 @@ fn a_case_is_analysed_with_no_run() {
     assert!(html(&analysis.must_be_true(), 2).contains("above 9.886%"));
 
     let views = vec![Part::view("all", "All", [analysis.evidence_map(), analysis.numbers()].concat())];
-    let page = Document { kicker: "Case", title: "T".into(), opening: analysis.headline(), views, footer: "F".into() };
+    let page = Document {
+        kicker: "Case",
+        title: "T".into(),
+        opening: analysis.headline(),
+        second_page: Vec::new(),
+        views,
+        footer: "F".into(),
+    };
     for text in [page.html(), page.markdown()] {
         assert!(["£5.09m", "-£5.35m", "£38.1m", "£6,028,000"].iter().all(|figure| text.contains(figure)), "{text}");
     }

@@ -1,0 +1,51 @@
+//! Where people's views, signatures and the ledger's actuals enter the paper.
+
+use super::Report;
+use crate::document::{Block, Text};
+
+impl Report<'_> {
+    /// Notices about the money, for the first page. The worst are shown, and an annex has them all.
+    pub(super) fn alerts(&self) -> Vec<Block> {
+        Vec::new()
+    }
+
+    /// Notices that stand with the seats' blockers on the first page.
+    pub(super) fn other_blockers(&self) -> Vec<Block> {
+        Vec::new()
+    }
+
+    /// A few words beside the resolution, on whether it is signed.
+    pub(super) fn signing(&self) -> Option<Text> {
+        None
+    }
+
+    /// True while the decision releases nothing, for want of a countersignature.
+    pub(super) fn resolution_pending(&self) -> bool {
+        false
+    }
+
+    /// A sentence on past forecasts, beside the overrun that would erase the NPV.
+    pub(super) fn track_record(&self) -> Option<Text> {
+        None
+    }
+
+    /// Stands before the seats' positions.
+    pub(super) fn people_views(&self, _: super::Advice) -> Vec<Block> {
+        Vec::new()
+    }
+
+    /// An annex of its own, unless it is empty.
+    pub(super) fn actuals_annex(&self) -> Vec<Block> {
+        Vec::new()
+    }
+
+    /// Follows the list of acts in the decision record. It has no hashes.
+    pub(super) fn signatures(&self) -> Vec<Block> {
+        Vec::new()
+    }
+
+    /// Ends the last annex, which alone may have ids, hashes and commands.
+    pub(super) fn references(&self) -> Vec<Block> {
+        Vec::new()
+    }
+}
