@@ -1,5 +1,6 @@
 //! Cases, economics, findings and records. Values in, values out: no files, clock, network or models.
 
+pub mod actuals;
 pub mod appraisal;
 pub mod case;
 pub mod chair;

@@ -7,6 +7,7 @@ mod amount;
 mod economics;
 mod evidence;
 mod export;
+pub mod journal;
 mod origins;
 mod question;
 mod read;

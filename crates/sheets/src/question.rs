@@ -1,6 +1,7 @@
 //! Why an import stopped, and the answers that would let it go on.
 
 use crate::amount::Decimal;
+use crate::journal::JournalSetting;
 use kriterion_core::money::number;
 use kriterion_core::problem::{MAX_PROBLEMS, Place, Problem, Problems};
 use kriterion_core::quantity::shift;
@@ -64,6 +65,10 @@ pub enum Cause {
     Difference,
     /// The sheet and the case may hold the same thing.
     Overlap,
+    /// The day and the month could be either way round.
+    Date,
+    /// A journal has the rows of several projects, or of another.
+    Project,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -100,6 +105,7 @@ pub enum Setting {
     Retain(String),
     /// A row, and the id of the evidence that it corrects.
     Corrects(String, String),
+    Journal(JournalSetting),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Display, Serialize)]
@@ -200,6 +206,7 @@ impl Setting {
         let (name, value) = match self {
             Self::FillDown => return ("fill-down", None),
             Self::Replace => return ("replace", None),
+            Self::Journal(setting) => return setting.parts(),
             Self::Skip(name) => ("skip", name.clone()),
             Self::Keep(name) => ("keep", name.clone()),
             Self::Treat(name, treatment) => ("treat", format!("{name}={treatment}")),

@@ -1,6 +1,6 @@
 //! CSV, with commas, semicolons, tabs or bars.
 
-use super::{Cell, HEADER_ROWS, MAX_CELLS, Sheet, Upload};
+use super::{Cell, HEADER_ROWS, Limits, Sheet, Upload};
 use crate::question::{Blank, Cause, Question, Setting};
 use encoding_rs::Encoding;
 use kriterion_core::problem::Place;
@@ -8,7 +8,7 @@ use kriterion_core::problem::Place;
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
 const SAMPLE_BYTES: usize = 64 * 1024;
 
-pub fn read(upload: &Upload<'_>, is_heading: fn(&str) -> bool) -> Result<Sheet, Question> {
+pub fn read(upload: &Upload<'_>, is_heading: fn(&str) -> bool, limits: Limits) -> Result<Sheet, Question> {
     let file = Place::file(upload.name);
     let label = upload.encoding.unwrap_or("utf-8");
     let encoding = Encoding::for_label(label.as_bytes()).ok_or_else(|| {
@@ -40,10 +40,10 @@ pub fn read(upload: &Upload<'_>, is_heading: fn(&str) -> bool) -> Result<Sheet, 
             .problem("this quote is never closed", "close it, or write it twice")
             .into());
     }
-    let mut room = MAX_CELLS;
+    let mut used = 0;
     for (row, record) in records(&text, separator).enumerate() {
         for (column, field) in record.iter().enumerate() {
-            sheet.put(row, column, Cell::from_text(field), &mut room)?;
+            sheet.put(row, column, Cell::from_text(field), limits, &mut used)?;
         }
     }
     Ok(sheet)

@@ -17,12 +17,20 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub const MAX_UPLOAD_BYTES: u64 = 16 * 1024 * 1024;
-const MAX_ROWS: usize = 60_000;
 const MAX_COLUMNS: usize = 2_000;
-const MAX_CELLS: usize = 2_000_000;
+const TABLE: Limits = Limits { bytes: MAX_UPLOAD_BYTES, rows: 60_000, cells: 2_000_000 };
 /// Headings are looked for this far down.
 pub const HEADER_ROWS: usize = 300;
 const COPY_THE_TABLE: &str = "copy its table into a spreadsheet, or bring its claims in as a document";
+
+/// The most that a file may hold.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Limits {
+    /// Of the file, and of the text in a workbook's cells.
+    pub bytes: u64,
+    pub rows: usize,
+    pub cells: usize,
+}
 
 /// A file to import.
 #[derive(Clone, Copy, Debug, Default)]
@@ -70,15 +78,19 @@ pub enum Cell {
 
 /// `is_heading` knows the headings of the table wanted, and so which separator a CSV file has.
 pub fn read(upload: &Upload<'_>, is_heading: fn(&str) -> bool) -> Result<Vec<Sheet>, Question> {
+    read_within(upload, is_heading, TABLE)
+}
+
+pub fn read_within(upload: &Upload<'_>, is_heading: fn(&str) -> bool, limits: Limits) -> Result<Vec<Sheet>, Question> {
     let refuse = |message: &str, hint: &str| {
         Err(Question::new(Cause::Unreadable, Place::file(upload.name), message).or_mend(hint))
     };
-    if upload.bytes.len() as u64 > MAX_UPLOAD_BYTES {
-        let message = format!("the file is over the limit of {} MB", MAX_UPLOAD_BYTES >> 20);
+    if upload.bytes.len() as u64 > limits.bytes {
+        let message = format!("the file is over the limit of {} MB", limits.bytes >> 20);
         return refuse(&message, "copy the table into a file of its own");
     }
     let sheets = match upload.bytes {
-        [b'P', b'K', 3, 4, ..] => xlsx::read(upload)?,
+        [b'P', b'K', 3, 4, ..] => xlsx::read(upload, limits)?,
         [0xD0, 0xCF, 0x11, 0xE0, ..] => {
             let message = "this is an old .xls workbook or other Office file, or one with a password";
             return refuse(message, "save it as .xlsx or CSV, without a password");
@@ -87,7 +99,7 @@ pub fn read(upload: &Upload<'_>, is_heading: fn(&str) -> bool) -> Result<Vec<She
         [b'<', b'?' | b'!' | b'h' | b'H', ..] => {
             return refuse("this is a web page or an XML file, not a workbook", "open it and save it as .xlsx or CSV");
         }
-        _ => vec![delimited::read(upload, is_heading)?],
+        _ => vec![delimited::read(upload, is_heading, limits)?],
     };
     if sheets.iter().all(|sheet| sheet.rows.is_empty()) {
         return refuse("the file is empty", "export the table again");
@@ -100,7 +112,7 @@ pub fn read_table(upload: &Upload<'_>, is_heading: fn(&str) -> bool) -> Result<V
     Ok(read(upload, is_heading)?)
 }
 
-/// Refuses an extract from the accounts, which neither import takes.
+/// Refuses an extract from the accounts, which is neither a forecast nor evidence.
 pub fn refuse_journal(sheets: &[Sheet]) -> Result<(), Question> {
     for (sheet, row) in
         sheets.iter().flat_map(|sheet| (0..sheet.rows.len().min(HEADER_ROWS)).map(move |row| (sheet, row)))
@@ -117,7 +129,7 @@ pub fn refuse_journal(sheets: &[Sheet]) -> Result<(), Question> {
 }
 
 pub const ACTUALS_STAY_OUT: &str =
-    "leave the forecast as it is, since actuals are not imported; record what happened in a review of the decision";
+    "leave the forecast as it is, and import a journal of postings as actuals, or record what happened in a review";
 
 /// Asks about the hidden rows and columns that would be read, each given by a cell.
 pub fn ask_about_hidden(sheet: &Sheet, what: &str, cells: &[(usize, usize)]) -> Option<Question> {
@@ -198,22 +210,22 @@ impl Sheet {
         }
     }
 
-    /// `room` is how many more cells the file may have.
-    fn put(&mut self, row: usize, column: usize, cell: Cell, room: &mut usize) -> Result<(), Problem> {
+    /// `used` is how many cells the file has so far.
+    fn put(&mut self, row: usize, column: usize, cell: Cell, most: Limits, used: &mut usize) -> Result<(), Problem> {
         if cell == Cell::Empty {
             return Ok(());
         }
         let added = (column + 1).saturating_sub(self.rows.get(row).map_or(0, Vec::len));
         let limits = [
-            (row >= MAX_ROWS, MAX_ROWS, "rows"),
+            (row >= most.rows, most.rows, "rows"),
             (column >= MAX_COLUMNS, MAX_COLUMNS, "columns"),
-            (added > *room, MAX_CELLS, "cells"),
+            (*used + added > most.cells, most.cells, "cells"),
         ];
         if let Some((_, limit, what)) = limits.into_iter().find(|(over, ..)| *over) {
             let message = format!("the table is over the limit of {limit} {what}");
             return Err(Place::file(&self.file).problem(message, "copy the part that matters into a file of its own"));
         }
-        *room -= added;
+        *used += added;
         self.rows.resize(self.rows.len().max(row + 1), Vec::new());
         let cells = &mut self.rows[row];
         cells.resize(cells.len() + added, Cell::Empty);

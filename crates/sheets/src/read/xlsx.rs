@@ -1,7 +1,7 @@
 //! Workbooks, read in a child process. A formula is read as its stored result.
 
 use super::layout::{Archive, Layout};
-use super::{Cell, MAX_CELLS, MAX_UPLOAD_BYTES, NumberFormat, Sheet, Upload};
+use super::{Cell, Limits, NumberFormat, Sheet, Upload};
 use crate::question::{Cause, Question};
 use crate::words::plain;
 use calamine::{DataRef, Reader as _, SheetType, SheetVisible, Xlsx};
@@ -15,8 +15,6 @@ use std::io::Cursor;
 /// The program lists this among the readers that its child processes serve.
 pub static READER: Reader<Wanted, Result<Vec<Sheet>, Unread>> = Reader::new("table", parse);
 
-/// Many cells can point at one long text, so a small file can hold more than the largest CSV.
-const MAX_TEXT_BYTES: usize = MAX_UPLOAD_BYTES as usize;
 const OWN_SHEETS: [&str; 4] = ["About", "Inputs", "Workings", "Results"];
 const SAVE_AS: &str = "open it and save it as .xlsx or CSV";
 
@@ -24,6 +22,7 @@ const SAVE_AS: &str = "open it and save it as .xlsx or CSV";
 pub struct Wanted {
     file: String,
     sheets: Vec<String>,
+    limits: Limits,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,12 +36,14 @@ type Book<'a> = Xlsx<Cursor<&'a [u8]>>;
 
 /// How much more the file may hold.
 struct Room {
-    cells: usize,
+    limits: Limits,
+    cells_used: usize,
+    /// Many cells can point at one long text, so a small file can hold more than the largest CSV.
     text: usize,
 }
 
-pub fn read(upload: &Upload<'_>) -> Result<Vec<Sheet>, Question> {
-    let wanted = Wanted { file: upload.name.into(), sheets: upload.sheets.into() };
+pub fn read(upload: &Upload<'_>, limits: Limits) -> Result<Vec<Sheet>, Question> {
+    let wanted = Wanted { file: upload.name.into(), sheets: upload.sheets.into(), limits };
     let answer =
         READER.read(&wanted, upload.bytes).unwrap_or_else(|stopped| Err(Unread::new(&stopped, stopped.hint())));
     answer.map_err(|Unread { cause, message, hint }| {
@@ -64,7 +65,7 @@ fn parse(wanted: Wanted, bytes: &[u8]) -> Result<Vec<Sheet>, Unread> {
         ));
     }
     let (mut sheets, mut results) = (Vec::new(), Vec::new());
-    let mut room = Room { cells: MAX_CELLS, text: MAX_TEXT_BYTES };
+    let mut room = Room { limits: wanted.limits, cells_used: 0, text: wanted.limits.bytes as usize };
     let is_own = OWN_SHEETS.iter().all(|name| names.contains(name)) && says_kriterion(&mut book);
     if is_own {
         let message =
@@ -191,11 +192,11 @@ impl Room {
     fn put(&mut self, sheet: &mut Sheet, row: usize, column: usize, cell: Cell) -> Result<(), Unread> {
         let length = if let Cell::Text(text) = &cell { text.len() } else { 0 };
         self.text = self.text.checked_sub(length).ok_or_else(|| {
-            let message = format!("the text in its cells is over the limit of {} MB", MAX_TEXT_BYTES >> 20);
+            let message = format!("the text in its cells is over the limit of {} MB", self.limits.bytes >> 20);
             Unread::new(message, "copy the table into a workbook of its own")
         })?;
         sheet
-            .put(row, column, cell, &mut self.cells)
+            .put(row, column, cell, self.limits, &mut self.cells_used)
             .map_err(|Problem { message, hint, .. }| Unread::new(message, hint))
     }
 }

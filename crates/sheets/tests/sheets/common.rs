@@ -103,6 +103,7 @@ pub fn answered(sources: &Sources, bytes: impl AsRef<[u8]>, settings: &[Setting]
             Setting::Replace => options.replace = true,
             Setting::Drop(id) => options.drop.push(id),
             Setting::Retain(id) => options.retain.push(id),
+            Setting::Journal(_) => panic!("a forecast is no journal"),
             Setting::Corrects(..) => panic!("only evidence is corrected"),
         }
     }

@@ -3,6 +3,7 @@
 mod common;
 mod evidence;
 mod export;
+mod journal;
 mod layouts;
 mod libreoffice;
 mod lines;
