@@ -1,5 +1,6 @@
 //! The command line. It owns the terminal, the clock and the settings, and knows no rule of the domain.
 
+mod act_as;
 mod cluster;
 mod commands;
 mod examples;

@@ -1,3 +1,4 @@
+use crate::act_as::ActAs;
 use crate::stored_run::{StoredRun, named_value, with_flag};
 use crate::terminal;
 use jiff::ZonedDateTime;
@@ -19,8 +20,10 @@ pub struct Args {
     #[arg(long, value_name = "TEXT")]
     next_decision: String,
     /// Who answers for the outcome
-    #[arg(long, value_name = "TEXT")]
-    owner: String,
+    #[arg(long, value_name = "TEXT", required_unless_present = "as_person")]
+    owner: Option<String>,
+    #[command(flatten)]
+    who: ActAs,
     /// Such as "weekly use:0%:60%:Usage dashboard"; may be repeated
     #[arg(long = "measure", value_name = "NAME:BASELINE:TARGET:SOURCE", required = true)]
     measures: Vec<String>,
@@ -49,7 +52,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         baseline_date: args.baseline_date,
         review_date: args.review_date,
         next_decision: args.next_decision,
-        owner: args.owner,
+        owner: args.who.owner(args.owner),
         measures: args.measures.iter().map(|measure| measure.parse()).collect::<Result<_, _>>()?,
         kill_criteria: args.kill_criteria,
         prefill: !args.no_prefill,
@@ -68,7 +71,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             return Err(twice("kill thresholds", &name));
         }
     }
-    let recorded = account::contract(&args.run.any_of_case()?, &form, &ZonedDateTime::now()).map_err(with_flag)?;
+    let folder = args.run.any_of_case()?;
+    let actor = args.who.actor(folder.path())?;
+    let recorded = account::contract(&folder, &form, &actor, &ZonedDateTime::now()).map_err(with_flag)?;
     if recorded.repeated {
         let message = format!("{} already has a contract, with these very terms", recorded.act.run);
         return Err(terminal::fail(message, "to replace it with other terms, give a --reason"));

@@ -1,5 +1,6 @@
 //! `stop`, `hold` and `continue`.
 
+use crate::act_as::ActAs;
 use crate::stored_run::{StoredRun, with_flag};
 use jiff::ZonedDateTime;
 use kriterion_service::account::{self, Course, CourseForm};
@@ -10,8 +11,10 @@ struct Change {
     #[command(flatten)]
     run: StoredRun,
     /// Who is accountable
-    #[arg(long, value_name = "TEXT")]
-    owner: String,
+    #[arg(long, value_name = "TEXT", required_unless_present = "as_person")]
+    owner: Option<String>,
+    #[command(flatten)]
+    who: ActAs,
     /// Why, in the person's own words
     #[arg(long, value_name = "TEXT")]
     rationale: String,
@@ -40,8 +43,10 @@ command!(go_on, Continue, "Go on with funded work after a hold, a stop or a trip
 
 impl Change {
     fn record(self, course: Course) -> anyhow::Result<()> {
-        let form = CourseForm { owner: self.owner, rationale: self.rationale, acts_seen: None };
-        let recorded = account::change_course(&self.run.any_of_case()?, course, &form, &ZonedDateTime::now());
+        let folder = self.run.any_of_case()?;
+        let actor = self.who.actor(folder.path())?;
+        let form = CourseForm { owner: self.who.owner(self.owner), rationale: self.rationale, acts_seen: None };
+        let recorded = account::change_course(&folder, course, &form, &actor, &ZonedDateTime::now());
         self.run.show(&recorded.map_err(with_flag)?)
     }
 }

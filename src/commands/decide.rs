@@ -1,9 +1,10 @@
+use crate::act_as::ActAs;
 use crate::stored_run::{StoredRun, with_flag};
 use crate::terminal;
 use jiff::ZonedDateTime;
 use kriterion_core::vocabulary::{Action, Disposition, parse_word};
-use kriterion_engine::store::RunFolder;
-use kriterion_service::account::{self, DecisionForm, Field, FirstViewForm, Recorded};
+use kriterion_engine::store::{RunFolder, files};
+use kriterion_service::account::{self, Actor, DecisionForm, Field, FirstViewForm, Recorded};
 use std::io::IsTerminal;
 
 /// Record a person's decision on a run, or correct it
@@ -12,14 +13,16 @@ pub struct Args {
     #[command(flatten)]
     run: StoredRun,
     /// STOP, REJECT, HOLD, REDUCE, DEFER, REQUEST_EVIDENCE, DISCOVERY, FUND_EXPERIMENT, PILOT or SCALE
-    #[arg(long, value_parser = parse_word::<Action>, required_unless_present = "first_view", requires_all = ["disposition", "rationale"])]
+    #[arg(long, value_parser = parse_word::<Action>, required_unless_present = "first_view", requires = "rationale")]
     action: Option<Action>,
-    /// How the decision stands to the advice: accept, modify or reject
+    /// How the decision stands to the advice: accept, modify or reject. Leave it out if the run gave no advice
     #[arg(long, value_parser = parse_word::<Disposition>, requires = "action")]
     disposition: Option<Disposition>,
     /// Who is accountable
-    #[arg(long, value_name = "TEXT")]
-    owner: String,
+    #[arg(long, value_name = "TEXT", required_unless_present = "as_person")]
+    owner: Option<String>,
+    #[command(flatten)]
+    who: ActAs,
     /// Why, in the person's own words
     #[arg(long, value_name = "TEXT", requires = "action")]
     rationale: Option<String>,
@@ -60,9 +63,14 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (folder, now) = (args.run.folder()?, ZonedDateTime::now());
-    let view = |action| FirstViewForm { action, owner: args.owner.clone(), note: args.first_view_note.clone() };
-    let recorded = match (args.action, args.disposition, args.rationale, args.first_view.map(view)) {
-        (Some(action), Some(disposition), Some(rationale), first_view) => {
+    if args.action.is_some() && args.disposition.is_none() && folder.path().join(files::RECOMMENDATION).exists() {
+        let message = "this run gave advice, so --disposition <DISPOSITION> is required: accept, modify or reject\n";
+        clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, message).exit();
+    }
+    let (actor, owner) = (args.who.actor(folder.path())?, args.who.owner(args.owner));
+    let view = |action| FirstViewForm { action, owner: owner.clone(), note: args.first_view_note.clone() };
+    let recorded = match (args.action, args.rationale, args.first_view.map(view)) {
+        (Some(action), Some(rationale), first_view) => {
             let form = DecisionForm {
                 option: args.option,
                 stage: args.stage,
@@ -74,11 +82,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
                 release_reason: args.release_reason,
                 never_released: args.never_released,
                 confirm_amount: args.confirm_amount,
-                ..DecisionForm::new(action, disposition, &args.owner, &rationale)
+                ..DecisionForm::new(action, args.disposition, &owner, &rationale)
             };
-            decide(&folder, form, &now)?
+            decide(&folder, form, &actor, &now)?
         }
-        (.., Some(form)) => account::first_view(&folder, &form, &now).map_err(with_flag)?,
+        (.., Some(form)) => account::first_view(&folder, &form, &actor, &now).map_err(with_flag)?,
         _ => unreachable!("the flags require a whole decision or a first view"),
     };
     if recorded.repeated && recorded.act.decision().is_some() {
@@ -86,17 +94,29 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return Err(terminal::fail(message, "to correct the decision, give other terms and a --reason"));
     }
     args.run.show(&recorded)?;
-    let release = recorded.account.history.release_of(&folder.id());
-    if release.is_some_and(|release| release.contract.is_none()) && args.action.is_some_and(|it| it != Action::Stop) {
-        let command = format!("kriterion contract {}", folder.id());
-        terminal::note(format_args!("hint: funding needs an outcome contract; record it with `{command}`"));
+    if args.action.is_some_and(|action| action != Action::Stop) {
+        hint_at_next_act(&recorded, &actor);
     }
     Ok(())
 }
 
+/// Says what a decision still needs.
+pub fn hint_at_next_act(Recorded { account, act, .. }: &Recorded, actor: &Actor) {
+    let run = &act.run;
+    if let Some((awaiting, people)) = account.history.awaiting_on(run).zip(actor.people()) {
+        terminal::warn("this is above your limit, so it releases nothing until it is countersigned");
+        let who = account.who_can_countersign(awaiting, people);
+        terminal::note(format_args!("hint: {who} (`kriterion countersign {run} --as PERSON`)"));
+    } else if account.history.release_of(run).is_some_and(|release| release.contract.is_none()) {
+        terminal::note(format_args!(
+            "hint: funding needs an outcome contract; record it with `kriterion contract {run}`"
+        ));
+    }
+}
+
 /// A person is asked whether an unusual amount is meant. A script, which cannot answer, is taken at its word.
-fn decide(folder: &RunFolder, form: DecisionForm, now: &ZonedDateTime) -> anyhow::Result<Recorded> {
-    let question = match account::decide(folder, &form, now) {
+fn decide(folder: &RunFolder, form: DecisionForm, actor: &Actor, now: &ZonedDateTime) -> anyhow::Result<Recorded> {
+    let question = match account::decide(folder, &form, actor, now) {
         Err(error) if error.field == Some(Field::ConfirmAmount.to_string()) => error,
         answer => return Ok(answer.map_err(with_flag)?),
     };
@@ -109,5 +129,5 @@ fn decide(folder: &RunFolder, form: DecisionForm, now: &ZonedDateTime) -> anyhow
     } else {
         terminal::warn(format_args!("{} It is taken as meant, since no one can be asked.", question.message));
     }
-    Ok(account::decide(folder, &DecisionForm { confirm_amount: true, ..form }, now).map_err(with_flag)?)
+    Ok(account::decide(folder, &DecisionForm { confirm_amount: true, ..form }, actor, now).map_err(with_flag)?)
 }

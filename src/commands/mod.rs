@@ -5,6 +5,7 @@ mod compare;
 mod completions;
 mod contract;
 mod corrections;
+mod countersign;
 mod course;
 mod critic;
 mod decide;
@@ -66,6 +67,7 @@ commands! {
     Site => site,
     Corrections => corrections,
     Decide => decide,
+    Countersign => countersign,
     Contract => contract,
     ValidateRun => validate_run,
     Revisit => revisit,

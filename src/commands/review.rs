@@ -1,3 +1,4 @@
+use crate::act_as::ActAs;
 use crate::stored_run::{StoredRun, named_value, with_flag};
 use jiff::ZonedDateTime;
 use kriterion_service::account::{self, ReviewChange, ReviewCorrectionForm, ReviewForm};
@@ -38,18 +39,21 @@ pub struct Args {
     /// Why the review is corrected or withdrawn. It stays on record
     #[arg(long, value_name = "TEXT", requires = "change")]
     reason: Option<String>,
+    #[command(flatten)]
+    who: ActAs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let Args { run, actuals, date, source, note, tripped, clear, next_review, correct, withdraw, reason } = args;
+    let Args { run, actuals, date, source, note, tripped, clear, next_review, correct, withdraw, reason, who } = args;
     let form = ReviewForm { actuals, date, source, note, tripped, clear, next_review };
     let (folder, now) = (run.any_of_case()?, ZonedDateTime::now());
+    let actor = who.actor(folder.path())?;
     let recorded = match reason {
-        None => account::review(&folder, &form, &now),
+        None => account::review(&folder, &form, &actor, &now),
         Some(reason) => {
             let change = if withdraw.is_some() { ReviewChange::Withdraw } else { ReviewChange::Amend(form) };
             let number = correct.or(withdraw).flatten();
-            account::correct_review(&folder, &ReviewCorrectionForm { number, reason, change }, &now)
+            account::correct_review(&folder, &ReviewCorrectionForm { number, reason, change }, &actor, &now)
         }
     };
     run.show(&recorded.map_err(with_flag)?)

@@ -20,6 +20,8 @@ pub enum ErrorKind {
     Sealed,
     /// Anything else, such as a fault of a disk or a model. A later version may give it a kind of its own.
     Other,
+    /// The workspace has a list of people, and the act needs one of them who has the authority.
+    Forbidden,
 }
 
 impl Error {
@@ -30,6 +32,7 @@ impl Error {
             service::ErrorKind::Case(_) => ErrorKind::Case,
             service::ErrorKind::Unsound => ErrorKind::Unsound,
             service::ErrorKind::Sealed => ErrorKind::Sealed,
+            service::ErrorKind::Forbidden => ErrorKind::Forbidden,
             _ => ErrorKind::Other,
         }
     }

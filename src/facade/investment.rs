@@ -1,18 +1,20 @@
 use crate::Error;
 use jiff::ZonedDateTime;
-use kriterion_core::vocabulary::parse_word;
+use kriterion_core::vocabulary::{Disposition, parse_word};
 use kriterion_engine::store::RunFolder;
-use kriterion_service::account::{self, Account, DecisionForm, FirstViewForm};
+use kriterion_service::account::{self, Account, Actor, DecisionForm, FirstViewForm};
 use std::path::Path;
 
 /// Records what a person would do, before they read the advice. It unseals a sealed run.
 pub fn first_view(run: impl AsRef<Path>, action: &str, owner: &str) -> Result<Recorded, Error> {
     let action = parse_word(action).map_err(Error::unknown_word("action"))?;
     let form = FirstViewForm { action, owner: owner.into(), note: None };
-    Recorded::of(account::first_view(&RunFolder::at(run.as_ref()), &form, &ZonedDateTime::now()))
+    Recorded::of(account::first_view(&RunFolder::at(run.as_ref()), &form, &Actor::Typed, &ZonedDateTime::now()))
 }
 
 /// Records a person's decision on a run. The same decision sent twice is recorded once.
+///
+/// Like [`first_view`], it signs nothing, so it is refused in a workspace that has a list of people.
 pub fn decide(run: impl AsRef<Path>, decision: &Decision) -> Result<Recorded, Error> {
     let Decision {
         action,
@@ -27,11 +29,12 @@ pub fn decide(run: impl AsRef<Path>, decision: &Decision) -> Result<Recorded, Er
         confirm_amount,
     } = decision.clone();
     let action = parse_word(&action).map_err(Error::unknown_word("action"))?;
-    let disposition = parse_word(&disposition.unwrap_or_default()).map_err(Error::unknown_word("disposition"))?;
+    let disposition = disposition.as_deref().map(parse_word::<Disposition>).transpose();
+    let disposition = disposition.map_err(Error::unknown_word("disposition"))?;
     let amount = amount.map(|amount| amount.to_string());
     let usual = DecisionForm::new(action, disposition, &owner, &rationale);
     let form = DecisionForm { option, stage, amount, reason, release_reason, confirm_amount, ..usual };
-    Recorded::of(account::decide(&RunFolder::at(run.as_ref()), &form, &ZonedDateTime::now()))
+    Recorded::of(account::decide(&RunFolder::at(run.as_ref()), &form, &Actor::Typed, &ZonedDateTime::now()))
 }
 
 /// The account of each case that has a run in this folder.

@@ -9,5 +9,6 @@ pub mod protocol;
 pub mod qualification;
 pub mod scripted;
 pub mod store;
+pub mod workspace;
 
 pub use error::{Error, Result};

@@ -1,1 +1,19 @@
 //! Who may do what in a Kriterion workspace, and their signatures.
+//!
+//! It takes text and returns values. Where the list and the keys are kept is the engine's business.
+
+mod authority;
+mod key;
+mod list;
+mod parse;
+
+pub use authority::{Authority, ListRef};
+pub use key::{Key, KeyError, NAMESPACE, SignatureError, key_fingerprint, public_key};
+pub use list::{People, Person, Role};
+pub use parse::{Mistake, Mistakes};
+
+/// The list of people, in the workspace's own folder.
+pub const PEOPLE_FILE: &str = "people.toml";
+
+/// What the workspace's own key is called in an allowed-signers file. No person may have this id.
+pub const WORKSPACE: &str = "workspace";

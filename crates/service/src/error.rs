@@ -26,6 +26,8 @@ pub enum ErrorKind {
     /// Something was changed elsewhere, or is there already.
     Conflict,
     NotFound,
+    /// The person is not listed, or lacks the authority.
+    Forbidden,
     /// The case has these mistakes, or would have them after the change.
     Case(Problems),
     /// A stored record fails its fingerprints.

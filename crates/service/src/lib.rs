@@ -14,6 +14,7 @@ pub mod import;
 pub mod launch;
 pub mod link;
 pub mod models;
+pub mod people;
 pub mod record;
 
 pub use error::{AtField, Error, ErrorKind, Result};

@@ -72,7 +72,9 @@ pub(crate) fn badge(state: State) -> Text {
     let tone = match state {
         State::Undecided | State::NotFunded | State::Stopped => Tone::Neutral,
         State::Funded | State::Reviewed => Tone::Good,
-        State::AwaitingContract | State::OnHold | State::TargetMissed => Tone::Caution,
+        State::AwaitingCountersignature | State::AwaitingContract | State::OnHold | State::TargetMissed => {
+            Tone::Caution
+        }
         State::KillTripped => Tone::Bad,
     };
     Text::badge(word(state), tone)

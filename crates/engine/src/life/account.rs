@@ -2,7 +2,7 @@
 
 use super::case_runs::{self, CaseRuns, RunEntry, Unreadable, runs_dir_of};
 use super::valuation::{NpvBasis, Valuation};
-use super::{Bridge, Course, History, Life, Miss, Release, State, Trip};
+use super::{Awaiting, Bridge, Course, History, Life, Miss, Release, State, Trip};
 use crate::store::{Run, RunFolder, Status};
 use crate::{Error, Result};
 use jiff::civil::Date;
@@ -32,6 +32,8 @@ pub struct Account {
     pub released: f64,
     /// True when some funding has no amount, so that the sums are only lower bounds.
     pub amount_not_set: bool,
+    /// The decisions that await a countersignature. Their money is in no figure here.
+    pub awaiting: Vec<Awaiting>,
     /// Spent, plus committed, plus the cost of leaving, at the next gate. Once stopped, it is what is still owed.
     pub at_risk: f64,
     /// Of the funded option, or else of the preferred one. `None` when the case has no economics.
@@ -109,6 +111,7 @@ impl Account {
                 super::faults_apart_from_tape(&entry.folder).first().map(|fault| format!("{}: {fault}", entry.id)),
             );
         }
+        account.faults.extend(super::signed::faults_across(&runs, &account.history));
         let is_here = |id: &String| runs.iter().any(|entry| entry.id == *id || entry.manifest.run_id == *id);
         for id in runs.iter().filter_map(|entry| entry.manifest.parent_run.as_ref()).filter(|id| !is_here(id)) {
             account.warnings.push(format!("the earlier run {id} is missing, so any funding in it is left out"));
@@ -147,6 +150,7 @@ impl Account {
             ask: case.brief.ask.amount,
             released: sum(own.iter().copied()),
             amount_not_set: own.iter().any(|release| release.decision.amount.is_none()),
+            awaiting: history.awaiting.clone(),
             at_risk: at_risk(&history, &own, run),
             npv: valuation.as_ref().map(|valuation| valuation.npv),
             npv_basis: valuation.as_ref().map(|valuation| valuation.basis),

@@ -5,6 +5,7 @@ use super::recorder::{Recorded, Recorder};
 use super::{Act, Contract, Direction, Field, KillCriterion, Measure, Refusal, Release, Threshold, kill, typed};
 use crate::Error;
 use crate::store::RunFolder;
+use crate::workspace::{Actor, Role};
 use jiff::Timestamp;
 
 /// Everything is as typed.
@@ -36,10 +37,17 @@ pub struct MeasureForm {
 }
 
 /// The contract goes with the funding of this run or, if the run released none, with the case's latest funding.
-pub fn contract(folder: &RunFolder, form: &ContractForm, now: Timestamp) -> Result<Recorded, Refusal> {
-    let mut recorder = Recorder::open(folder, now)?;
+pub fn contract(folder: &RunFolder, form: &ContractForm, actor: &Actor, now: Timestamp) -> Result<Recorded, Refusal> {
+    actor.require(folder.path(), &[Role::Author, Role::Approver], "record an outcome contract")?;
+    if form.reason.is_some() {
+        actor.require_role(&[Role::Approver], "replace an outcome contract")?;
+    }
+    let mut recorder = Recorder::open(folder, actor, now)?;
     let Some(release) = recorder.account.release_to_contract(&folder.id()).cloned() else {
         let (why, hint) = match recorder.account.action {
+            _ if !recorder.account.awaiting.is_empty() => {
+                ("the decision still awaits its countersignature".into(), "have it countersigned first")
+            }
             None => (format!("{} is undecided", folder.id()), "record the decision first"),
             Some(action) => (format!("{action} funds nothing"), "no contract is needed, unless the decision is wrong"),
         };
@@ -47,9 +55,12 @@ pub fn contract(folder: &RunFolder, form: &ContractForm, now: Timestamp) -> Resu
     };
     let folder = recorder.folder(&release.decision.run);
     let journal = Journal::open(&folder)?;
-    let contract = drawn_up(form, &journal)?;
+    // Whoever draws it up answers for the outcome, unless they name someone else.
+    let is_own = form.owner.trim().is_empty() || actor.person().is_some_and(|person| person.is_named(&form.owner));
+    let owner = if is_own { recorder.owner(&form.owner)? } else { form.owner.clone() };
+    let contract = drawn_up(&ContractForm { owner, ..form.clone() }, &journal)?;
     let act = Act::Contract(contract.clone());
-    if let Some(last) = recorder.last_act().filter(|last| last.run == folder.id() && last.record == act).cloned() {
+    if let Some(last) = recorder.repeats(|last| last.run == folder.id() && last.record == act) {
         return Ok(recorder.repeated(last));
     }
     match (&release.contract, &contract.reason) {
@@ -101,7 +112,7 @@ fn drawn_up(form: &ContractForm, journal: &Journal<'_>) -> Result<Contract, Refu
         return Err(Field::MeasureName(0).invalid("a contract needs at least one measure", "say what will be measured"));
     }
     let own = Field::KillCriteria.read(typed::texts("kill criterion", &form.kill_criteria))?;
-    let advised = &journal.advice.stop_conditions;
+    let advised = journal.advice.as_ref().map_or(&[][..], |advice| &advice.stop_conditions);
     for text in own.iter().chain(advised.iter().filter(|_| form.prefill)) {
         if kill_criteria.iter().all(|earlier| earlier.text != *text) {
             let test = kill::threshold(text, &measures, journal.run.latest_case());

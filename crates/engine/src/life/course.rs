@@ -4,6 +4,7 @@ use super::log::Journal;
 use super::recorder::{Recorded, Recorder};
 use super::{Act, Course, CourseChange, Field, Refusal, typed};
 use crate::store::RunFolder;
+use crate::workspace::{Actor, Role};
 use jiff::Timestamp;
 
 #[derive(Clone, Debug, Default)]
@@ -19,18 +20,20 @@ pub fn change_course(
     folder: &RunFolder,
     course: Course,
     form: &CourseForm,
+    actor: &Actor,
     now: Timestamp,
 ) -> Result<Recorded, Refusal> {
-    record(Recorder::open(folder, now)?, course, form)
+    actor.require(folder.path(), &[Role::Approver], "stop, hold or continue funded work")?;
+    record(Recorder::open(folder, actor, now)?, course, form)
 }
 
 pub(super) fn record(recorder: Recorder, course: Course, form: &CourseForm) -> Result<Recorded, Refusal> {
     let act = Act::CourseChange(CourseChange {
         course,
         rationale: Field::Rationale.read(typed::text("rationale", &form.rationale))?,
-        owner: Field::Owner.read(typed::text("owner", &form.owner))?,
+        owner: recorder.owner(&form.owner)?,
     });
-    if let Some(last) = recorder.last_act().filter(|last| last.record == act).cloned() {
+    if let Some(last) = recorder.repeats(|last| last.record == act) {
         return Ok(recorder.repeated(last));
     }
     recorder.check_seen(form.acts_seen)?;

@@ -1,6 +1,8 @@
 //! A person's acts, as they are stored. None is ever rewritten.
 
+use super::panel::PanelAct;
 use super::{Contract, Review};
+use crate::workspace::{Authority, RunHead};
 use jiff::Timestamp;
 use kriterion_core::money::Currency;
 use kriterion_core::vocabulary::{Action, Disposition};
@@ -15,6 +17,20 @@ pub struct Event {
     pub previous: String,
     #[serde(flatten)]
     pub act: Act,
+    /// Who signed it. `None` when it is not signed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<Authority>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
+}
+
+/// Where a signed act belongs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    pub case_id: String,
+    pub run: String,
+    /// The last act before this one under each other run of the case.
+    pub other_runs: Vec<RunHead>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +43,10 @@ pub enum Act {
     Review(Review),
     ReviewCorrection(ReviewCorrection),
     CourseChange(CourseChange),
+    Referral(Referral),
+    Countersignature(Countersignature),
+    Refused(Refused),
+    Panel(PanelAct),
 }
 
 /// What the person would have done without the advice.
@@ -49,7 +69,8 @@ pub struct Decision {
     pub currency: String,
     /// `None` when nothing is funded, or nothing was set to be learnt.
     pub gate: Option<Gate>,
-    pub disposition: Disposition,
+    /// `None` when the run gave no advice.
+    pub disposition: Option<Disposition>,
     /// The parts of the advice that the person set aside, in their words.
     pub overrides: Vec<String>,
     pub rationale: String,
@@ -95,6 +116,36 @@ pub struct Correction {
     pub decision: Decision,
 }
 
+/// A decision or a correction that is above its maker's limit. It has no effect unless it is countersigned.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Referral {
+    /// All that would then be released for the case. `None` when that cannot be added up.
+    pub total: Option<f64>,
+    pub act: Box<Act>,
+}
+
+/// A second approver's signature, from which a referred decision takes effect.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Countersignature {
+    /// The number of the referral's event, in the same run.
+    pub referral: usize,
+    pub owner: String,
+    pub note: Option<String>,
+    /// The referred act again, so that what is signed says what was agreed to.
+    pub act: Box<Act>,
+}
+
+/// The end of a referral that is not countersigned.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Refused {
+    /// The number of the referral's event, in the same run.
+    pub referral: usize,
+    pub owner: String,
+    /// True when the person who made the decision takes it back.
+    pub withdrawn: bool,
+    pub reason: String,
+}
+
 /// A review that takes the place of an earlier one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReviewCorrection {
@@ -132,12 +183,25 @@ impl Act {
             Self::Review(_) => "review",
             Self::ReviewCorrection(_) => "correction of a review",
             Self::CourseChange(_) => "change of course",
+            Self::Referral(_) => "referral for countersignature",
+            Self::Countersignature(_) => "countersignature",
+            Self::Refused(made) if made.withdrawn => "withdrawal",
+            Self::Refused(_) => "refusal to countersign",
+            Self::Panel(act) => act.name(),
         }
     }
 
-    /// The decision that it makes, or corrects an earlier one to.
-    pub fn decision(&self) -> Option<&Decision> {
+    /// The decision or correction that a countersignature brings into effect. Any other act is itself.
+    pub fn in_effect(&self) -> &Self {
         match self {
+            Self::Countersignature(made) => &made.act,
+            act => act,
+        }
+    }
+
+    /// The decision that it brings into effect. A referral has none.
+    pub fn decision(&self) -> Option<&Decision> {
+        match self.in_effect() {
             Self::Decision(decision) | Self::Correction(Correction { decision, .. }) => Some(decision),
             _ => None,
         }
@@ -197,6 +261,11 @@ impl Course {
 impl Decision {
     pub fn funds(&self) -> bool {
         self.action.funds(self.amount)
+    }
+
+    /// True unless it funds nothing, or funds with an amount of zero.
+    pub(super) fn releases_money(&self) -> bool {
+        self.funds() && self.amount != Some(0.0)
     }
 
     /// What the person added to the evidence that the stage itself requires.

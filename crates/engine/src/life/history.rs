@@ -3,9 +3,10 @@
 //! It reads acts alone. [`Account`](super::Account) adds what needs the case, such as the NPV.
 
 use super::{
-    Act, Contract, Correction, Course, Decision, Event, KillVerdict, MeasureVerdict, RangeResult, Review,
+    Act, Awaiting, Contract, Correction, Course, Decision, Event, KillVerdict, MeasureVerdict, RangeResult, Review,
     ReviewCorrection,
 };
+use crate::workspace::Authority;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use kriterion_core::vocabulary::Action;
@@ -21,6 +22,8 @@ pub struct History {
     pub releases: Vec<Release>,
     /// In the order in which they were first recorded, withdrawn ones too.
     pub reviews: Vec<ReviewEntry>,
+    /// The decisions that await a countersignature, oldest first. A run has at most one.
+    pub awaiting: Vec<Awaiting>,
     /// The decisions that stand and release nothing, and the changes of course.
     rulings: Vec<Ruling>,
 }
@@ -32,6 +35,8 @@ pub struct Filed<T> {
     pub run: String,
     pub event: usize,
     pub time: Timestamp,
+    /// Who signed the event. `None` when it is not signed.
+    pub by: Option<Authority>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -77,6 +82,8 @@ pub struct Miss {
 #[strum(serialize_all = "lowercase")]
 pub enum State {
     Undecided,
+    #[strum(to_string = "awaiting countersignature")]
+    AwaitingCountersignature,
     #[strum(to_string = "not funded")]
     NotFunded,
     #[strum(to_string = "funded, no contract")]
@@ -114,14 +121,16 @@ impl History {
             let Some((run, event)) = earliest.and_then(|(run, events)| Some((run.clone(), events.pop_front()?))) else {
                 return history;
             };
-            history.apply(Filed { record: event.act.clone(), run, event: event.number, time: event.time });
+            history.apply(Filed::new(run, event));
         }
     }
 
     pub(super) fn apply(&mut self, act: Filed<Act>) {
         let place = self.acts.len();
-        match &act.record {
-            Act::FirstView(_) => {}
+        self.awaiting.retain(|awaiting| !awaiting.lapses_on(&act));
+        match act.in_effect() {
+            Act::FirstView(_) | Act::Panel(_) | Act::Refused(_) | Act::Countersignature(_) => {}
+            Act::Referral(referral) => self.awaiting.extend(Awaiting::of(&act, referral)),
             Act::Decision(decision) => self.decide(act.holding(decision), place),
             Act::Correction(correction) => self.correct(act.holding(correction), place),
             Act::Contract(contract) => {
@@ -195,6 +204,7 @@ impl History {
     pub fn state(&self) -> State {
         match self.course() {
             Course::Stop => State::Stopped,
+            _ if self.releases.is_empty() && !self.awaiting.is_empty() => State::AwaitingCountersignature,
             _ if self.releases.is_empty() && self.rulings.is_empty() => State::Undecided,
             _ if self.releases.is_empty() => State::NotFunded,
             _ if !self.trips().is_empty() => State::KillTripped,
@@ -227,6 +237,10 @@ impl History {
 
     pub fn release_of(&self, run: &str) -> Option<&Release> {
         self.releases.iter().find(|release| release.decision.run == run)
+    }
+
+    pub fn awaiting_on(&self, run: &str) -> Option<&Awaiting> {
+        self.awaiting.iter().find(|awaiting| awaiting.run == run)
     }
 
     /// The latest funding that has no outcome contract.
@@ -350,9 +364,15 @@ fn tripped(review: &Review) -> impl Iterator<Item = &String> {
     review.kill_criteria.iter().filter(|result| result.verdict == KillVerdict::Tripped).map(|result| &result.text)
 }
 
+impl Filed<Act> {
+    pub fn new(run: String, event: &Event) -> Self {
+        Self { record: event.act.clone(), run, event: event.number, time: event.time, by: event.by.clone() }
+    }
+}
+
 impl<T> Filed<T> {
     fn holding<Part: Clone>(&self, part: &Part) -> Filed<Part> {
-        Filed { record: part.clone(), run: self.run.clone(), event: self.event, time: self.time }
+        Filed { record: part.clone(), run: self.run.clone(), event: self.event, time: self.time, by: self.by.clone() }
     }
 }
 

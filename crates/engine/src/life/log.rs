@@ -1,7 +1,8 @@
 //! The chain of events on disk, and the files that derive from it.
 
-use super::{Act, Event, Life, files};
+use super::{Act, Event, Life, Place, files};
 use crate::store::{self, Lock, Run, RunFolder, Status};
+use crate::workspace::{Authority, Signer, signature_fault, signature_file, write_signature};
 use crate::{Error, Result};
 use jiff::Timestamp;
 use kriterion_core::fingerprint::fingerprint;
@@ -49,15 +50,16 @@ pub(super) struct Log<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Head {
-    events: usize,
-    fingerprint: String,
+pub(super) struct Head {
+    pub events: usize,
+    pub fingerprint: String,
 }
 
 /// The sole right to add to a sound, complete run.
 pub(super) struct Journal<'a> {
     pub run: Run,
-    pub advice: Recommendation,
+    /// `None` when no model was asked.
+    pub advice: Option<Recommendation>,
     pub life: Life,
     log: Log<'a>,
     lock: Lock,
@@ -116,7 +118,25 @@ impl<'a> Log<'a> {
                 Some(_) => {}
             }
         }
+        breaks.extend(self.bad_signatures());
         breaks
+    }
+
+    /// Each event that the key which it names did not sign, and each that should be signed and is not.
+    pub fn bad_signatures(&self) -> Vec<(String, String)> {
+        let (mut faults, mut follows_signed) = (Vec::new(), false);
+        for (name, json) in self.links.range(1..).map(|(number, json)| (files::event(*number), json)) {
+            let file = self.folder.path().join(&name);
+            let by = Authority::deserialize(&json["by"]).ok();
+            let fault = match &by {
+                Some(by) => signature_fault(&file, by),
+                None if follows_signed => Some("is not signed, although it follows a signed act".into()),
+                None => signature_file(&file).exists().then(|| "was changed after it was signed".into()),
+            };
+            faults.extend(fault.map(|fault| (name, fault)));
+            follows_signed |= by.is_some();
+        }
+        faults
     }
 
     /// A derived file names the event that made it. If that event is gone, the file is the last copy of it.
@@ -150,7 +170,7 @@ impl<'a> Log<'a> {
         ]
     }
 
-    fn head(&self) -> Head {
+    pub fn head(&self) -> Head {
         let (events, last) = self.links.last_key_value().expect("the manifest is always there");
         Head { events: *events, fingerprint: fingerprint(last) }
     }
@@ -161,7 +181,8 @@ impl<'a> Journal<'a> {
     pub fn open(folder: &'a RunFolder) -> Result<Self> {
         let lock = folder.lock()?;
         let run = Run::load(folder)?;
-        let advice = advice(&run)?.clone();
+        require_complete(&run)?;
+        let advice = run.deliberation.recommendation.clone();
         let log = Log::read(folder)?;
         if let Some((file, fault)) =
             super::validate::edits(folder, &run.manifest).into_iter().chain(log.breaks()).next()
@@ -172,17 +193,21 @@ impl<'a> Journal<'a> {
         Ok(Self { life: log.life()?, run, advice, log, lock, last_stored: None })
     }
 
-    pub fn append(&mut self, act: Act, time: Timestamp) -> Result<()> {
+    pub fn append(&mut self, act: Act, time: Timestamp, signing: Option<&(Signer, Place)>) -> Result<()> {
         let (head, folder) = (self.log.head(), self.log.folder);
-        let event = Event { number: head.events + 1, time, previous: head.fingerprint.clone(), act };
+        let (signer, place) = signing.map(|(signer, place)| (signer, place.clone())).unzip();
+        let by = signer.map(|signer| signer.authority.clone());
+        let event = Event { number: head.events + 1, time, previous: head.fingerprint.clone(), act, by, place };
+        let name = files::event(event.number);
         // The head is written first, so that a crash leaves one that is behind, which can be mended, and never none.
         let written = folder.rewrite(files::HEAD, &head);
-        if let Err(error) = written.and_then(|()| folder.write_once(&self.lock, &files::event(event.number), &event)) {
+        let written = written.and_then(|()| write_signature(&folder.path().join(&name), &event, signer));
+        if let Err(error) = written.and_then(|()| folder.write_once(&self.lock, &name, &event)) {
             let but = self.last_stored.as_ref().map_or(String::new(), |stored| format!("{stored}, but "));
             let message = format!("{but}the {} was not recorded: {}", event.act.name(), error.message);
             return Err(Error { message, ..error });
         }
-        self.last_stored = Some(format!("the {} is recorded, as {}", event.act.name(), files::event(event.number)));
+        self.last_stored = Some(format!("the {} is recorded, as {name}", event.act.name()));
         self.log.links.insert(event.number, json!(event));
         Ok(())
     }
@@ -204,10 +229,17 @@ impl<'a> Journal<'a> {
 
 /// The recommendation of a run that reached one.
 pub(super) fn advice(run: &Run) -> Result<&Recommendation> {
+    require_complete(run)?;
+    let none = || Error::new(format!("the run {} gave no advice", run.folder.id()), "make a run with a model");
+    run.deliberation.recommendation.as_ref().ok_or_else(none)
+}
+
+/// Refuses a run that failed or has not finished.
+pub(super) fn require_complete(run: &Run) -> Result<()> {
     let (id, manifest) = (run.folder.id(), &run.manifest);
-    match (&run.deliberation.recommendation, manifest.status, &manifest.failure) {
-        (Some(advice), Status::Complete, _) => Ok(advice),
-        (_, _, Some(failure)) => Err(Error::new(
+    match (manifest.status, &manifest.failure) {
+        (Status::Complete, _) => Ok(()),
+        (_, Some(failure)) => Err(Error::new(
             format!("the run {id} failed, so it gave no advice: {}", failure.message),
             "resume it with `kriterion run --resume`, or make a new run",
         )),

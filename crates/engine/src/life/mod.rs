@@ -3,12 +3,15 @@
 //! Every rule lives here, so that the command line and the workbench agree. The caller supplies the time.
 
 mod account;
+mod authority;
 mod calendar;
 mod case_runs;
 mod contract;
+mod countersign;
 mod course;
 mod decide;
 mod event;
+mod first_view;
 mod funding;
 mod history;
 mod kill;
@@ -16,6 +19,7 @@ mod lineage;
 mod log;
 mod measure;
 mod outcome;
+pub mod panel;
 mod portfolio;
 mod recorder;
 mod refusal;
@@ -23,7 +27,9 @@ mod review;
 mod revisit;
 mod sealed;
 mod sentences;
+mod signed;
 mod state;
+mod terms;
 pub mod typed;
 mod validate;
 mod valuation;
@@ -31,9 +37,14 @@ mod valuation;
 pub use account::Account;
 pub use case_runs::{Unreadable, runs_dir_of};
 pub use contract::{ContractForm, MeasureForm, contract};
+pub use countersign::{Awaiting, CountersignForm, countersign};
 pub use course::{CourseForm, change_course};
-pub use decide::{DecisionForm, FirstViewForm, decide, first_view, options};
-pub use event::{Act, Correction, Course, CourseChange, Decision, Event, Exception, FirstView, Gate, ReviewCorrection};
+pub use decide::{DecisionForm, decide};
+pub use event::{
+    Act, Correction, Countersignature, Course, CourseChange, Decision, Event, Exception, FirstView, Gate, Place,
+    Referral, Refused, ReviewCorrection,
+};
+pub use first_view::{FirstViewForm, first_view};
 pub use funding::Funding;
 pub use history::{Filed, History, Miss, Release, ReviewEntry, State, Trip};
 pub use log::{rebuild, seal};
@@ -48,6 +59,7 @@ pub use review::{ReviewChange, ReviewCorrectionForm, ReviewForm, correct_review,
 pub use revisit::{Revisit, revisit};
 pub use sealed::is_sealed;
 pub use state::{Dated, Influence, Life};
+pub use terms::options;
 pub use validate::{Breach, Check, Validation, faults, faults_apart_from_tape, require_sound, validate};
 pub use valuation::NpvBasis;
 

@@ -19,6 +19,8 @@ pub enum RefusalKind {
     NeedsAnswer,
     /// What is already on record does not allow it.
     Conflict,
+    /// The person is not listed, or lacks the authority.
+    Forbidden,
     /// A record of the case fails its fingerprints.
     Unsound,
     /// A file could not be read or written.
@@ -44,6 +46,7 @@ pub enum Field {
     Reason,
     ReleaseReason,
     NeverReleased,
+    Decline,
     BaselineDate,
     ReviewDate,
     NextDecision,
@@ -89,7 +92,11 @@ impl Field {
 }
 
 impl Refusal {
-    pub(super) fn conflict(message: impl Into<String>, hint: impl Into<String>) -> Self {
+    pub fn forbidden(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { kind: RefusalKind::Forbidden, field: None, error: Error::new(message, hint) }
+    }
+
+    pub fn conflict(message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { kind: RefusalKind::Conflict, field: None, error: Error::new(message, hint) }
     }
 }

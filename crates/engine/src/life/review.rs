@@ -7,6 +7,7 @@ use super::{
     RangeResult, Refusal, Review, ReviewCorrection, ReviewEntry, kill, typed, valuation,
 };
 use crate::store::{Run, RunFolder};
+use crate::workspace::{Actor, Role};
 use jiff::ZonedDateTime;
 use jiff::civil::Date;
 use kriterion_core::case::{Assumption, Case};
@@ -63,8 +64,9 @@ struct Actual {
 }
 
 /// Reviews this run's contract or, if it has none, the one in force. `now` says what day it is for the person.
-pub fn review(folder: &RunFolder, form: &ReviewForm, now: &ZonedDateTime) -> Result<Recorded, Refusal> {
-    let mut recorder = Recorder::open(folder, now.timestamp())?;
+pub fn review(folder: &RunFolder, form: &ReviewForm, actor: &Actor, now: &ZonedDateTime) -> Result<Recorded, Refusal> {
+    actor.require(folder.path(), &[Role::Author, Role::Approver], "record a review")?;
+    let mut recorder = Recorder::open(folder, actor, now.timestamp())?;
     let Some(contract) = recorder.account.contract_to_review(&folder.id()).cloned() else {
         let Account { case_id, state, .. } = &recorder.account;
         let message = format!("`{case_id}` has no outcome contract to review: it is {state}");
@@ -86,9 +88,11 @@ pub fn review(folder: &RunFolder, form: &ReviewForm, now: &ZonedDateTime) -> Res
 pub fn correct_review(
     folder: &RunFolder,
     form: &ReviewCorrectionForm,
+    actor: &Actor,
     now: &ZonedDateTime,
 ) -> Result<Recorded, Refusal> {
-    let mut recorder = Recorder::open(folder, now.timestamp())?;
+    actor.require(folder.path(), &[Role::Author, Role::Approver], "correct a review")?;
+    let mut recorder = Recorder::open(folder, actor, now.timestamp())?;
     let (entry, contract) = recorder.account.review_to_correct(form.number)?;
     let (entry, contract) = (entry.clone(), contract.clone());
     let folder = recorder.folder(&entry.review.run);
@@ -189,7 +193,7 @@ impl Review {
 /// What happened is recorded even where the formulas cannot take it.
 fn reforecast(recorder: &mut Recorder, run: &Run, act: Act, day: Date) -> Option<super::Bridge> {
     let mut history = recorder.account.history.clone();
-    history.apply(Filed { record: act, run: run.folder.id(), event: 0, time: run.manifest.started_at });
+    history.apply(Filed { record: act, run: run.folder.id(), event: 0, time: run.manifest.started_at, by: None });
     bridge_on(&history, run, day).unwrap_or_else(|error| {
         let warning = format!("there is no reforecast, because the economics fail on these actuals: {}", error.message);
         recorder.warnings.push(warning);

@@ -6,6 +6,7 @@ use super::log::Log;
 use super::{Act, Contract, Decision, Event, FirstView, History, State};
 use crate::Result;
 use crate::store::RunFolder;
+use crate::workspace::Authority;
 use jiff::Timestamp;
 use kriterion_core::vocabulary::Action;
 use serde::Serialize;
@@ -31,6 +32,12 @@ pub struct Dated<T> {
     pub record: T,
     pub time: Timestamp,
     pub event: usize,
+    /// Who signed it. `None` when it is not signed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<Authority>,
+    /// Set for a decision above its maker's limit. The time and the event are then those of the countersignature.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub countersigned_by: Option<Authority>,
 }
 
 /// How the decision stands to the first view and the advice, by the rank of their actions.
@@ -58,7 +65,15 @@ impl Life {
                 Act::Decision(decision) => life.stand_on(Dated::new(decision, event)),
                 Act::Correction(correction) => life.stand_on(Dated::new(&correction.decision, event)),
                 Act::Contract(contract) => life.contract = Some(Dated::new(contract, event)),
+                Act::Countersignature(made) => {
+                    let referral = events.iter().find(|earlier| earlier.number == made.referral);
+                    let (by, countersigned_by) = (referral.and_then(|referral| referral.by.clone()), event.by.clone());
+                    if let Some(decision) = made.act.decision() {
+                        life.stand_on(Dated { by, countersigned_by, ..Dated::new(decision, event) });
+                    }
+                }
                 Act::Review(_) | Act::ReviewCorrection(_) | Act::CourseChange(_) => {}
+                Act::Referral(_) | Act::Refused(_) | Act::Panel(_) => {}
             }
         }
         if let (Some(first), Some(advice), Some(decision)) = (&life.first_view, advice, &life.decision) {
@@ -105,7 +120,13 @@ impl Influence {
 
 impl<T: Clone> Dated<T> {
     fn new(record: &T, event: &Event) -> Self {
-        Self { record: record.clone(), time: event.time, event: event.number }
+        Self {
+            record: record.clone(),
+            time: event.time,
+            event: event.number,
+            by: event.by.clone(),
+            countersigned_by: None,
+        }
     }
 }
 

@@ -42,7 +42,10 @@ pub fn sign(app: &App, page_request: &PageRequest) -> Answer {
             prefill: false,
             reason: form.optional("reason"),
         };
-        match form.is_sound().then(|| account::contract(&record.run.folder, &contract, &ZonedDateTime::now())) {
+        match form
+            .is_sound()
+            .then(|| account::contract(&record.run.folder, &contract, &account::Actor::Typed, &ZonedDateTime::now()))
+        {
             Some(Ok(recorded)) => return record.recorded("The outcome contract is signed.", recorded),
             Some(Err(error)) => {
                 let renamed = rows.into_iter().enumerate().flat_map(|(at, row)| names(at).into_iter().zip(names(row)));

@@ -23,7 +23,8 @@ pub fn change(app: &App, page_request: &PageRequest) -> Answer {
     if let Some(course) = form.word::<Course>("course").filter(|_| form.is_sound()) {
         let acts_seen = page_request.get("seen").parse().ok();
         let change = CourseForm { owner: form.text("owner"), rationale: form.text("rationale"), acts_seen };
-        match account::change_course(&record.run.folder, course, &change, &ZonedDateTime::now()) {
+        match account::change_course(&record.run.folder, course, &change, &account::Actor::Typed, &ZonedDateTime::now())
+        {
             Ok(recorded) => return record.recorded(&format!("The work is {}.", course.as_state()), recorded),
             Err(error) => form.refuse_for(error),
         }

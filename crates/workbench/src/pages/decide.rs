@@ -26,7 +26,7 @@ pub fn first_view(app: &App, page_request: &PageRequest) -> Answer {
     let mut form = first_view_form(&record).filled(page_request);
     if let (Some(action), true) = (form.word("action"), form.is_sound()) {
         let view = FirstViewForm { action, owner: form.text("owner"), note: form.optional("note") };
-        match account::first_view(&record.run.folder, &view, &ZonedDateTime::now()) {
+        match account::first_view(&record.run.folder, &view, &account::Actor::Typed, &ZonedDateTime::now()) {
             Ok(recorded) => return record.recorded("Your view is recorded.", recorded),
             Err(error) => form.refuse_for(error),
         }
@@ -63,7 +63,9 @@ pub fn decide(app: &App, page_request: &PageRequest) -> Answer {
         QUESTIONS.into_iter().filter(|it| page_request.all("asked").any(|on| on == it.to_string())).collect();
     let mut form = decision_form(&record, page_request, &asked).filled(page_request);
     let entered = page_request.posted.then(|| entered(&mut form, page_request)).flatten();
-    match entered.map(|decision| account::decide(&record.run.folder, &decision, &ZonedDateTime::now())) {
+    match entered
+        .map(|decision| account::decide(&record.run.folder, &decision, &account::Actor::Typed, &ZonedDateTime::now()))
+    {
         Some(Ok(recorded)) => return record.recorded("The decision is recorded.", recorded),
         Some(Err(error)) => {
             let is_new = |question: &Asked| error.field == Some(question.to_string()) && !asked.contains(question);
@@ -94,7 +96,8 @@ pub fn decide(app: &App, page_request: &PageRequest) -> Answer {
 }
 
 fn entered(form: &mut Form, page_request: &PageRequest) -> Option<DecisionForm> {
-    let (action, disposition) = form.word("action").zip(form.word("disposition")).filter(|_| form.is_sound())?;
+    let (action, disposition) =
+        form.word("action").zip(form.word::<Disposition>("disposition")).filter(|_| form.is_sound())?;
     Some(DecisionForm {
         option: form.optional("option"),
         stage: form.optional("stage"),
@@ -137,7 +140,7 @@ fn decision_form(record: &Record, page_request: &PageRequest, asked: &[Asked]) -
     }
     fields.extend([
         Field::radios("disposition", "How does that stand to the advice?", dispositions)
-            .values(earlier.map(|decision| decision.disposition.to_string())),
+            .values(earlier.and_then(|decision| decision.disposition).map(|disposition| disposition.to_string())),
         Field::long("rationale", "Your reasons")
             .hint("For someone who reads this in two years.")
             .values(earlier.map(|decision| decision.rationale.clone())),

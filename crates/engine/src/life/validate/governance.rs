@@ -4,15 +4,15 @@
 //! an act is recorded: the run must stay valid when it is moved, and when the rule changes.
 
 use super::{Check, Faults, Validation, differs};
-use crate::life::{Account, Act, Event, Filed, History, Life, State, decide, files, review};
-use crate::store::Run;
+use crate::life::{Account, Act, Event, Filed, History, Life, State, files, review, terms};
+use crate::store::{Run, Status};
 
 pub(super) fn check(run: &Run, life: &Life, report: &mut Validation) {
     let (mut faults, mut history) = (Faults::new(), History::default());
     for event in &life.events {
         let file = files::event(event.number);
         faults.extend(out_of_order(run, event, &history).map(|fault| (file.clone(), fault)));
-        history.apply(Filed { record: event.act.clone(), run: run.folder.id(), event: event.number, time: event.time });
+        history.apply(Filed::new(run.folder.id(), event));
         if let Some(review) = event.act.review().filter(|_| !report.older_rules && !history.releases.is_empty()) {
             let expected = review::bridge_on(&history, run, review.date).unwrap_or_default();
             let fault = differs(&file, &review.bridge, &expected, "its actuals");
@@ -37,13 +37,27 @@ pub(super) fn check(run: &Run, life: &Life, report: &mut Validation) {
 }
 
 fn out_of_order(run: &Run, event: &Event, before: &History) -> Option<String> {
-    let Some(advice) = &run.deliberation.recommendation else {
+    if run.manifest.status != Status::Complete {
         return Some("was added to a run that gave no advice".into());
+    }
+    let awaiting = |referral: usize| before.awaiting.iter().find(|awaiting| awaiting.event == referral);
+    let act = match &event.act {
+        Act::Countersignature(made) if awaiting(made.referral).is_none_or(|awaiting| awaiting.act != *made.act) => {
+            return Some("countersigns a decision that does not await it".into());
+        }
+        Act::Refused(made) if awaiting(made.referral).is_none() => {
+            return Some("turns down a decision that does not await a countersignature".into());
+        }
+        Act::Referral(made) if !matches!(*made.act, Act::Decision(_) | Act::Correction(_)) => {
+            return Some("refers something that is no decision".into());
+        }
+        Act::Referral(made) => &made.act,
+        act => act,
     };
     let is_decided = before.acts.iter().any(|act| act.decision().is_some());
     let is_funded = !before.releases.is_empty();
     let has_review = |number: usize| before.reviews.iter().any(|entry| entry.review.event == number);
-    let fault = match &event.act {
+    let fault = match act {
         Act::FirstView(_) if !before.acts.is_empty() => "is a first view, but does not come first",
         Act::Decision(_) if is_decided => "is a second decision, with no reason",
         Act::Correction(_) if !is_decided => "is a correction, with no decision before it",
@@ -52,7 +66,7 @@ fn out_of_order(run: &Run, event: &Event, before: &History) -> Option<String> {
         Act::Review(_) if before.contract().is_none() => "is a review, with no contract before it",
         Act::ReviewCorrection(made) if !has_review(made.corrects) => "corrects a review that does not come before it",
         act => {
-            let refusal = decide::check_disposition(act.decision()?, advice, run).err()?;
+            let refusal = terms::check_disposition(act.decision()?, run).err()?;
             return Some(format!("contradicts itself: {}", refusal.error.message));
         }
     };

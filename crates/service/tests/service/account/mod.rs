@@ -82,25 +82,25 @@ impl Investment {
     }
 
     fn decide(&self, run: &str, form: DecisionForm) -> Result<Recorded> {
-        decide(&self.folder(run), &form, &ZonedDateTime::now())
+        decide(&self.folder(run), &form, &Actor::Typed, &ZonedDateTime::now())
     }
 
     fn sign(&self, run: &str, form: ContractForm) -> Result<Recorded> {
-        contract(&self.folder(run), &form, &ZonedDateTime::now())
+        contract(&self.folder(run), &form, &Actor::Typed, &ZonedDateTime::now())
     }
 
     fn review(&self, run: &str, form: ReviewForm) -> Result<Recorded> {
-        review(&self.folder(run), &form, &ZonedDateTime::now())
+        review(&self.folder(run), &form, &Actor::Typed, &ZonedDateTime::now())
     }
 
     fn correct(&self, run: &str, number: usize, change: ReviewChange) -> Result<Recorded> {
         let form = ReviewCorrectionForm { number: Some(number), reason: "A slip.".into(), change };
-        correct_review(&self.folder(run), &form, &ZonedDateTime::now())
+        correct_review(&self.folder(run), &form, &Actor::Typed, &ZonedDateTime::now())
     }
 
     fn change(&self, run: &str, course: Course, why: &str) -> Result<Recorded> {
         let form = CourseForm { owner: "cio".into(), rationale: why.into(), acts_seen: None };
-        change_course(&self.folder(run), course, &form, &ZonedDateTime::now())
+        change_course(&self.folder(run), course, &form, &Actor::Typed, &ZonedDateTime::now())
     }
 
     fn portfolio(&self) -> Portfolio {

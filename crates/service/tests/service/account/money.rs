@@ -66,7 +66,7 @@ fn an_amount_beside_an_action_that_funds_nothing_is_refused_or_asked_about() {
 #[test]
 fn scaling_past_the_last_stage_releases_what_is_left_and_more_needs_a_reason() {
     let mut it = Investment::piloted();
-    let accepting = || DecisionForm { disposition: Disposition::Accept, ..decision(Action::Scale) };
+    let accepting = || DecisionForm { disposition: Some(Disposition::Accept), ..decision(Action::Scale) };
     for (parent, run) in [("one", "two"), ("two", "three"), ("three", "four")] {
         it.revisit(parent, run, Action::Scale);
         it.decide(run, accepting()).unwrap();
@@ -96,7 +96,7 @@ fn accepting_advice_to_release_the_whole_ask_releases_what_is_left_of_it() {
             }
         }
     });
-    let accepting = DecisionForm { disposition: Disposition::Accept, ..decision(Action::Scale) };
+    let accepting = DecisionForm { disposition: Some(Disposition::Accept), ..decision(Action::Scale) };
     assert_eq!(it.decide("audit", accepting).unwrap().account.released, 4_200_000.0);
     it.sign("audit", terms()).unwrap();
     it.assert_valid("audit");
