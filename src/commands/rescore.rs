@@ -18,6 +18,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let rescored = rescore(&stored::find(&args.runs_dir, &args.runs)?);
+    if !rescored.without_model.is_empty() {
+        terminal::warn(format_args!("left out, since they asked no model: {}", rescored.without_model.join(", ")));
+    }
     if args.json {
         terminal::print_json(&rescored)?;
     } else if !rescored.runs.is_empty() {

@@ -5,7 +5,7 @@ use kriterion_engine::store::Condition;
 use kriterion_service::launch::RunRequest;
 use std::path::PathBuf;
 
-/// Put a case to the committee, and write its report
+/// Put a case to the committee, or with --no-model appraise it alone, and write its report
 #[derive(clap::Args)]
 pub struct Args {
     /// A case folder, or its case.toml
@@ -17,7 +17,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// framing_flip, sponsor_endorsement, anchoring or evidence_reorder
-    #[arg(long, value_name = "P", value_parser = parse_word::<Perturbation>)]
+    #[arg(long, value_name = "P", value_parser = parse_word::<Perturbation>, conflicts_with = "no_model")]
     perturbation: Option<Perturbation>,
     #[command(flatten)]
     run: RunArgs,

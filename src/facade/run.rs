@@ -1,7 +1,7 @@
 use crate::{Appraisal, Error};
 use kriterion_core::vocabulary::parse_word;
 use kriterion_engine::case_folder::CaseFolder;
-use kriterion_engine::store::RunFolder;
+use kriterion_engine::store::{Condition, RunFolder};
 use kriterion_models::Cancel;
 use kriterion_service::launch::{self, RunRequest};
 use kriterion_service::models::ModelChoice;
@@ -14,8 +14,13 @@ use std::sync::Arc;
 /// A model that is not on this machine is sent the text of the case. After a fault, set [`RunOptions::resume`] and
 /// call again: no finished call is repeated.
 pub fn run(case: impl AsRef<Path>, runs_dir: impl AsRef<Path>, options: &RunOptions) -> Result<Run, Error> {
-    let RunOptions { model, base_url, recipe, condition, seed, run_id, resume, sealed } = options.clone();
+    let RunOptions { model, base_url, recipe, condition, seed, run_id, resume, sealed, no_model } = options.clone();
     let condition = condition.as_deref().map(parse_word).transpose().map_err(Error::unknown_word("condition"))?;
+    if no_model && condition.is_some() {
+        let (message, hint) = ("a run with no model has no use for `condition`", "leave one of the two out");
+        return Err(Error::of(service::Error::invalid("condition", message, hint)));
+    }
+    let condition = if no_model { Some(Condition::NoModel) } else { condition };
     let recipe = recipe.as_deref().map(parse_word).transpose().map_err(Error::unknown_word("recipe"))?;
     let finish = || -> service::Result<RunFolder> {
         let usual = RunRequest::new(CaseFolder::open(&case)?.load()?.case, runs_dir.as_ref());
@@ -78,6 +83,8 @@ pub struct RunOptions {
     pub resume: bool,
     /// Keep the advice out of every view until [`crate::first_view`] has been recorded.
     pub sealed: bool,
+    /// Ask no model. The run is complete and has no recommendation, so a decision on it needs no disposition.
+    pub no_model: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -91,7 +98,7 @@ pub struct Run {
     pub appraisal: Option<Appraisal>,
     /// True while the advice awaits a first view.
     pub sealed: bool,
-    /// `None` unless the run is complete and not sealed.
+    /// `None` unless the run is complete, asked a model and is not sealed.
     pub recommendation: Option<Recommendation>,
 }
 

@@ -13,10 +13,32 @@ use crate::views;
 use kriterion_core::vocabulary::parse_word;
 use kriterion_engine::life::{Account, Life};
 use kriterion_engine::protocol::Recipe;
+use kriterion_engine::store::Condition;
 use kriterion_models::Cancel;
 use kriterion_service::launch::{Finished, RunRequest, prepare};
 use progress::Progress;
 use std::path::PathBuf;
+
+/// The flags that mean nothing when no model is asked.
+const ONLY_WITH_A_MODEL: [&str; 17] = [
+    "condition",
+    "seed",
+    "recipe",
+    "replay",
+    "sealed",
+    "dry_run",
+    "model",
+    "seat_model",
+    "base_url",
+    "temperature",
+    "concurrency",
+    "timeout",
+    "retries",
+    "window",
+    "threads",
+    "budget",
+    "token_budget",
+];
 
 /// The flags of any command that makes a run.
 #[derive(clap::Args)]
@@ -39,6 +61,9 @@ pub struct RunArgs {
     /// Keep the advice out of every view until `decide --first-view` has recorded a view of your own
     #[arg(long)]
     pub sealed: bool,
+    /// Ask no model: freeze the case and its appraisal, ready to be tabled, decided and reviewed
+    #[arg(long, conflicts_with_all = ONLY_WITH_A_MODEL)]
+    pub no_model: bool,
     /// Estimate calls, tokens and cost, and write nothing
     #[arg(long)]
     pub dry_run: bool,
@@ -54,6 +79,7 @@ impl RunArgs {
     pub fn launch(&self, request: RunRequest) -> anyhow::Result<()> {
         let request = RunRequest {
             run_id: self.run_id.clone(),
+            condition: if self.no_model { Some(Condition::NoModel) } else { request.condition },
             recipe: self.recipe,
             resume: self.resume,
             sealed: self.sealed,
@@ -63,8 +89,10 @@ impl RunArgs {
         let prepared = prepare(request, self.models.choice())?;
         prepared.warnings.iter().for_each(terminal::warn);
         if !self.json {
-            let first = prepared.protocol.first();
-            terminal::show(&views::summary(&first.case, first.appraisal.as_ref()));
+            // With no seats to hold it back from, the late evidence counts from the start.
+            let protocol = &prepared.protocol;
+            let shown = protocol.revised().filter(|_| protocol.setup().has_no_model()).unwrap_or(protocol.first());
+            terminal::show(&views::summary(&shown.case, shown.appraisal.as_ref()));
             terminal::print("");
         }
         if self.dry_run {

@@ -27,6 +27,7 @@ pub fn outcome(run: &Run, life: &Life, account: &Account, report: &Path) -> Vec<
         number(usage.output_tokens as f64),
         dollars(usage.cost_usd),
     );
+    let used = if manifest.has_no_model() { "No model was asked, so there is no recommendation.".into() } else { used };
     let undecided = format!("The run {id} is undecided until a person records a decision with `kriterion decide`.");
     let next = match &run.deliberation.recommendation {
         _ if life::is_sealed(manifest, life) => format!("To unseal the advice, {}.", how_to_unseal(&run.folder)),
@@ -50,6 +51,7 @@ pub fn outcome_json(run: &Run, life: &Life, report: &Path) -> Value {
         "status": run.manifest.status,
         "case_realism": run.manifest.case_realism,
         "recipe": run.manifest.recipe,
+        "no_model": run.manifest.has_no_model(),
         "sealed": is_sealed,
         "audit": run.deliberation.audit.as_ref().filter(|_| !is_sealed),
         "recommendation": run.deliberation.recommendation.as_ref().filter(|_| !is_sealed),

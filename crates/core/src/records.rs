@@ -3,6 +3,7 @@
 use crate::case::{Assumption, Evidence};
 use crate::corrections::{Ballot, Constraint, Correction};
 use crate::vocabulary::{Action, Level};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
@@ -241,6 +242,41 @@ pub struct Since {
     /// What each review of the case has found, in sentences. Older runs have none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reviews: Vec<String>,
+    /// Every value that differs, and who changed it. No prompt shows these. Older runs have none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<TracedChange>,
+}
+
+/// One value of a case, before and after.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ValueChange {
+    /// Its keys, with an entry's id for its place in a list: `assumptions`, `as-saving`, `value`.
+    pub path: Vec<String>,
+    /// The same in words: `Assumption “yearly saving”: value`.
+    pub what: String,
+    /// `None` where the case did not have it.
+    pub old: Option<String>,
+    pub new: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TracedChange {
+    #[serde(flatten)]
+    pub change: ValueChange,
+    /// Each edit that touched the value, oldest first.
+    pub edits: Vec<EditedBy>,
+}
+
+/// Who made an edit, as far as the case's history tells.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "by", rename_all = "snake_case")]
+pub enum EditedBy {
+    /// A listed person, whose signature on the edit holds.
+    Person { id: String, name: String, time: Timestamp },
+    /// It was made through Kriterion, and no signature that holds says by whom.
+    Unsigned { time: Timestamp },
+    /// The file was changed in some other way.
+    Outside,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

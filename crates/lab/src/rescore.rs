@@ -22,6 +22,9 @@ pub struct Rescored {
     pub runs: Vec<Export>,
     /// Runs that could not be read, each with its cause.
     pub unreadable: Vec<String>,
+    /// Runs that asked no model. They have no replies to score, and are in no group.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub without_model: Vec<String>,
 }
 
 /// The runs of one condition and model.
@@ -78,8 +81,10 @@ struct Attempts {
 
 pub fn rescore(folders: &[RunFolder]) -> Rescored {
     let (mut grouped, mut unreadable) = (BTreeMap::<(Condition, String), Vec<(Attempts, Export)>>::new(), Vec::new());
+    let mut without_model = Vec::new();
     for folder in folders {
         match Subject::load(folder).and_then(|subject| Ok((attempts(&subject.run)?, subject))) {
+            Ok((_, subject)) if subject.run.manifest.has_no_model() => without_model.push(folder.id()),
             Ok((attempts, subject)) => {
                 let key = (subject.run.manifest.condition, models(&subject.run));
                 grouped.entry(key).or_default().push((attempts, evals::of(&subject)));
@@ -109,6 +114,7 @@ pub fn rescore(folders: &[RunFolder]) -> Rescored {
         classes_not_applicable: CLASSES_NOT_APPLICABLE,
         runs: grouped.into_values().flatten().map(|(_, export)| export).collect(),
         unreadable,
+        without_model,
     }
 }
 

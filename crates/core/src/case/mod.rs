@@ -4,12 +4,14 @@ mod charter;
 mod economics;
 mod evidence;
 mod link;
+mod sponsor;
 mod what_if;
 
 pub use charter::{BUILT_IN_CHARTERS, Charter};
 pub use economics::{Actual, Band, Definition, Economics, Line, Rate, Scenario, Stage, Term};
 pub use evidence::{Assumption, Evidence, Injection, Ledger, Update};
 pub use link::{Link, LinkedInput, LinkedOption, Opened, Opener, Outputs, Remark, Workbook};
+pub use sponsor::{Coverage, Risk, SponsorWords};
 
 use crate::money::Currency;
 use crate::vocabulary::{Attestation, Realism};
@@ -26,6 +28,10 @@ pub struct Case {
     pub economics: Option<Economics>,
     pub injection: Injection,
     pub charters: Vec<Charter>,
+    #[serde(default, skip_serializing_if = "SponsorWords::is_empty")]
+    pub sponsor_words: SponsorWords,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub risks: Vec<Risk>,
 }
 
 /// The question, the evidence and the assumptions of a Kriterion case.
@@ -37,6 +43,10 @@ pub struct CaseFile {
     pub evidence: Vec<Evidence>,
     #[serde(default)]
     pub assumptions: Vec<Assumption>,
+    #[serde(default)]
+    pub sponsor_words: SponsorWords,
+    #[serde(default)]
+    pub risks: Vec<Risk>,
 }
 
 /// What is to be decided, and by whom.
@@ -61,6 +71,15 @@ pub struct Brief {
     /// The same question worded optimistically, for the `framing_flip` perturbation.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub optimistic_wording: Option<String>,
+    /// For a budget round: the ids of cases without which this one cannot go ahead.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requires: Vec<String>,
+    /// For a budget round: the ids of cases that cannot be funded together with this one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub excludes: Vec<String>,
+    /// For a budget round: true when this case must be funded, whatever its NPV.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub mandatory: bool,
     pub ask: Ask,
 }
 

@@ -21,7 +21,7 @@ impl Ids {
         let mut ids = Self::default();
         let texts = [Some(&sources.case), sources.economics.as_ref(), sources.injection.as_ref()];
         for document in texts.into_iter().flatten().filter_map(|text| text.parse().ok()).map(|toml| Document { toml }) {
-            let entries = ["evidence", "lines", "stages"].into_iter().flat_map(|list| document.entries(list));
+            let entries = ["evidence", "lines", "stages", "risks"].into_iter().flat_map(|list| document.entries(list));
             entries.filter_map(|entry| text(entry, "id")).for_each(|id| ids.reserve(id));
             for id in document.entries("assumptions").into_iter().filter_map(|entry| text(entry, "id")) {
                 ids.reserve(id);
@@ -70,6 +70,12 @@ impl Ids {
 
     pub fn stage(&mut self, label: &str) -> String {
         self.named(label, "stage")
+    }
+
+    /// The first few words: `risk-the-supplier-is-late`.
+    pub fn risk(&mut self, text: &str) -> String {
+        let words: Vec<&str> = text.split_whitespace().take(4).collect();
+        self.named(&format!("risk {}", words.join(" ")), "risk")
     }
 
     fn named(&mut self, label: &str, otherwise: &str) -> String {

@@ -17,7 +17,7 @@ use std::fmt;
 use toml_edit::DocumentMut;
 
 /// The keys that hold lists of tables, in any case file.
-const LISTS: [&str; 7] = ["evidence", "assumptions", "lines", "stages", "scenarios", "actuals", "updates"];
+const LISTS: [&str; 8] = ["evidence", "assumptions", "risks", "lines", "stages", "scenarios", "actuals", "updates"];
 
 /// One file, open for changes. `to_string` gives its text.
 #[derive(Clone, Debug, Default)]

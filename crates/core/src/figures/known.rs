@@ -120,6 +120,13 @@ pub fn in_case(case: &Case, appraisal: Option<&Appraisal>) -> Vec<Known> {
     known
 }
 
+/// The figures in the sponsor's own words, which nobody has checked.
+pub fn in_sponsor_words(case: &Case) -> Vec<Known> {
+    let passages = case.sponsor_words.passages().into_iter().map(|(_, text)| text);
+    let risks = case.risks.iter().flat_map(|risk| [&risk.risk, &risk.owner].into_iter().chain(&risk.mitigation));
+    passages.chain(risks.map(String::as_str)).flat_map(in_text).collect()
+}
+
 /// The values of assumptions at which an NPV is zero or another option wins.
 fn thresholds(appraisal: &Appraisal) -> impl Iterator<Item = (&str, f64)> {
     let bars = appraisal.options.iter().flat_map(|option| &option.tornado);

@@ -1,5 +1,5 @@
 //! Models never compute: each figure in their text must be the engine's or the cited evidence's, with its sign and
-//! at the precision written.
+//! at the precision written. A figure that only the sponsor's words hold may be repeated only as the sponsor's.
 
 mod known;
 mod quoted;
@@ -22,6 +22,8 @@ use written::{Unit, Written};
 pub struct Figures {
     common: Vec<Known>,
     by_item: BTreeMap<String, Vec<Known>>,
+    /// A text may use these only if it names the sponsor, so that a claim is never passed on as a fact.
+    sponsors: Vec<Known>,
     /// Ids that are not evidence, so that their digits are not read as figures.
     other_ids: BTreeSet<String>,
     /// The current values of the quantities that a sentence may name.
@@ -63,6 +65,7 @@ pattern!(
     ROUGHLY,
     r"(?i)(?:\b(?:about|around|roughly|approximately|nearly|almost|some|over|under|than)(?: an?)?|~)\s*$"
 );
+pattern!(SPONSOR, r"(?i)\bsponsor");
 pattern!(PERIOD_RANGE, r"(?i)\b(?:years|quarters|months|periods)\s+[0-9]+\s*(?:to|and|through|[-–])?\s*$");
 pattern!(ORDINAL, r"(?i)\b(?:years?|quarters?|months?|periods?|stage|phase)\s*$");
 
@@ -76,6 +79,7 @@ impl Figures {
         Self {
             common: known::in_case(case, appraisal),
             by_item: by_item.collect(),
+            sponsors: known::in_sponsor_words(case),
             other_ids: other_ids.cloned().collect(),
             npvs: appraisal.iter().flat_map(|all| &all.options).map(|option| option.npv.mid).collect(),
             ask: case.brief.ask.amount,
@@ -138,7 +142,11 @@ impl Figures {
         let inline = self.cited_in(text);
         let of = |id: &String| self.by_item.get(id).into_iter().flatten();
         let cited: Vec<&Known> = refs.iter().chain(&inline).flat_map(of).collect();
-        let known: Vec<&Known> = self.common.iter().chain(cited.clone()).chain(nearby.iter().flat_map(of)).collect();
+        let mut known: Vec<&Known> =
+            self.common.iter().chain(cited.clone()).chain(nearby.iter().flat_map(of)).collect();
+        if !self.sponsors.is_empty() && SPONSOR.is_match(text) {
+            known.extend(&self.sponsors);
+        }
         let text = match self.without_ids(text) {
             Ok(text) => written::in_digits(&text, false),
             Err(invented) => return vec![invented],
@@ -169,6 +177,11 @@ impl Figures {
             let shown = text[figure.span.clone()].trim();
             match stands {
                 true => self.misnamed(&text, figure).map(|name| format!("{shown} is not the current {name}")),
+                false
+                    if self.sponsors.iter().any(|each| figure.fits(&each.unit) && figure.states(&text, each.value)) =>
+                {
+                    Some(format!("the figure {shown} is only the sponsor's claim, and the text does not say so"))
+                }
                 false => Some(format!("the figure {shown} is neither in the economics nor in the evidence cited")),
             }
         };

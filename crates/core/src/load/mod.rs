@@ -63,11 +63,13 @@ pub fn read(sources: &Sources) -> Result<Case, Problems> {
         .collect();
     // Without its main table this is hardly a case, and every reference into it would be reported too.
     let file = file.filter(|_| !reader.is_placeholder(&Place::file(CASE_FILE).at("case")));
-    let Some(CaseFile { case: brief, evidence, assumptions }) = file else {
+    let Some(CaseFile { case: brief, evidence, assumptions, sponsor_words, risks }) = file else {
         return Err(sources.locate(reader.problems));
     };
     let (charter_files, charters): (Vec<String>, Vec<Charter>) = charters.into_iter().unzip();
-    let mut case = Case { brief, evidence, assumptions, economics, injection: injection.unwrap_or_default(), charters };
+    let injection = injection.unwrap_or_default();
+    let mut case = Case { brief, evidence, assumptions, economics, injection, charters, sponsor_words, risks };
+    case.drop_blank_words();
     spell_do_nothing(&mut case);
     settle_percentages(&mut case);
 

@@ -2,7 +2,7 @@
 
 use super::shape::Reader;
 use super::{CASE_FILE, ECONOMICS_FILE, INJECTION_FILE};
-use crate::case::{Case, Economics, Evidence, Link};
+use crate::case::{Brief, Case, Economics, Evidence, Link};
 use crate::corrections::Unmeasured;
 use crate::money::number;
 use crate::problem::{MAX_PROBLEMS, Place, Problem, suggest};
@@ -13,6 +13,9 @@ const MAX_EVIDENCE: usize = 50_000;
 /// Each costs a valuation of the whole case.
 const MAX_MEASUREMENTS: usize = 200;
 const MAX_SEATS: usize = 15;
+/// Every seat reads all of the sponsor's words in every call.
+const MAX_PASSAGE_CHARACTERS: usize = 10_000;
+const MAX_RISKS: usize = 300;
 
 pub(super) fn check(case: &Case, charter_files: &[String], reader: &Reader) -> Vec<Problem> {
     let mut check = Check { reader, problems: Vec::new() };
@@ -22,6 +25,8 @@ pub(super) fn check(case: &Case, charter_files: &[String], reader: &Reader) -> V
         return vec![file.at("evidence").problem(message, "keep the items that bear on this decision")];
     }
     check.brief(case, &file.at("case"));
+    check.round_rules(&case.brief, &file.at("case"));
+    check.sponsor_words(case, &file);
 
     let mut ids = BTreeSet::new();
     for (index, item) in case.evidence.iter().enumerate() {
@@ -91,6 +96,47 @@ impl Check<'_> {
         let mut seen = BTreeSet::new();
         if let Some(twice) = brief.alternatives.iter().find(|option| !seen.insert(*option)) {
             self.add(&place.at("alternatives"), format!("duplicate alternative `{twice}`"), "list each option once");
+        }
+    }
+
+    /// Whether the other cases exist is for a round to say: one case cannot know.
+    fn round_rules(&mut self, brief: &Brief, place: &Place) {
+        for (key, others) in [("requires", &brief.requires), ("excludes", &brief.excludes)] {
+            let mut seen = BTreeSet::new();
+            others.iter().for_each(|id| self.declare(id, &mut seen, &place.at(key)));
+            if others.contains(&brief.id) {
+                self.add(&place.at(key), format!("`{}` {key} itself", brief.id), "name another case by its id");
+            }
+        }
+        if let Some(id) = brief.requires.iter().find(|id| brief.excludes.contains(id)) {
+            let message = format!("the case both requires and excludes `{id}`");
+            self.add(&place.at("excludes"), message, "keep it in only one of the two lists");
+        }
+    }
+
+    fn sponsor_words(&mut self, case: &Case, file: &Place) {
+        for (heading, text) in case.sponsor_words.passages() {
+            self.short_enough(text, &file.at("sponsor_words").at(heading.to_lowercase().replace(' ', "_")));
+        }
+        if case.risks.len() > MAX_RISKS {
+            let message = format!("the register is over the limit of {MAX_RISKS} risks");
+            return self.add(&file.at("risks"), message, "keep the risks that bear on this decision");
+        }
+        let mut ids = BTreeSet::new();
+        for (index, risk) in case.risks.iter().enumerate() {
+            let place = file.at("risks").at(index);
+            self.declare(&risk.id, &mut ids, &place.at("id"));
+            self.filled(&risk.risk, &place, "risk");
+            self.filled(&risk.owner, &place, "owner");
+            self.short_enough(&risk.risk, &place.at("risk"));
+            self.short_enough(risk.mitigation.as_deref().unwrap_or_default(), &place.at("mitigation"));
+        }
+    }
+
+    fn short_enough(&mut self, text: &str, place: &Place) {
+        if text.chars().count() > MAX_PASSAGE_CHARACTERS {
+            let message = format!("this is over the limit of {} characters", number(MAX_PASSAGE_CHARACTERS as f64));
+            self.add(place, message, "shorten it, and put the facts in the ledger as evidence");
         }
     }
 

@@ -10,3 +10,4 @@ mod loading;
 mod measured;
 mod properties;
 mod quantities;
+mod sponsor;

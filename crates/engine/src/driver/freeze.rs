@@ -37,7 +37,7 @@ pub fn manifest(
     let (setup, case) = (protocol.setup(), &protocol.setup().case);
     let seats: Vec<String> = setup.seats().into_iter().map(|charter| charter.seat).collect();
     let mut by_model = BTreeMap::<&str, Vec<String>>::new();
-    for seat in seats.iter().map(String::as_str).chain([CHAIR]) {
+    for seat in seats.iter().map(String::as_str).chain((!setup.has_no_model()).then_some(CHAIR)) {
         by_model.entry(setup.model_for(seat)).or_default().push(seat.into());
     }
     let hashes = |kind: &str, templates: &[(&str, &str)]| -> Vec<(String, String)> {
@@ -51,11 +51,12 @@ pub fn manifest(
         failure: None,
         case_id: case.brief.id.clone(),
         case_realism: case.realism(),
-        recipe: (!setup.edition.is_early()).then(|| setup.edition.id().into()),
+        recipe: (!setup.edition.is_early() && !setup.has_no_model()).then(|| setup.edition.id().into()),
         condition: setup.condition,
         seed: setup.seed,
         perturbation: setup.perturbation,
         parent_run: setup.parent_run.clone(),
+        authors: setup.authors.clone(),
         models: (by_model.into_iter())
             .map(|(spec, seats)| ModelUse {
                 spec: spec.into(),
@@ -79,7 +80,7 @@ pub fn manifest(
         records: inputs.iter().map(|(name, record)| ((*name).into(), fingerprint(record))).collect(),
         rules: setup.edition.rules(),
         kriterion_version: env!("CARGO_PKG_VERSION").into(),
-        templates: hashes("prompts", &setup.edition.templates())
+        templates: hashes("prompts", &setup.templates())
             .into_iter()
             .chain(hashes("pages", pages))
             .chain(charters)
@@ -159,6 +160,7 @@ impl Setup {
             temperature: manifest.temperature,
             parent_run: manifest.parent_run,
             since: folder.read(files::SINCE)?,
+            authors: manifest.authors,
             voters: Some(manifest.seats.len()),
             foreign_challenges: folder.read(files::FOREIGN_CHALLENGES)?,
             window: manifest.window,

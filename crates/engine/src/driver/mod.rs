@@ -106,9 +106,9 @@ impl Driver {
         Ok(Self { protocol, folder, lock, manifest, writer, tape, foreseen: None })
     }
 
-    /// Keeps the advice out of every view until a person has recorded a first view.
+    /// Keeps the advice out of every view until a person has recorded a first view. With no model there is none.
     pub fn seal_advice(&mut self) -> Result<()> {
-        self.manifest.sealed = true;
+        self.manifest.sealed = !self.manifest.has_no_model();
         self.folder.rewrite(files::MANIFEST, &self.manifest)
     }
 
@@ -319,7 +319,7 @@ impl Driver {
         let Outcome { deliberation, abstentions, skipped_steps } = outcome;
         self.manifest.records.extend(deliberation.write(&self.folder, &self.lock)?);
         (self.manifest.abstentions, self.manifest.skipped_steps) = (abstentions, skipped_steps);
-        if deliberation.recommendation.is_some() {
+        if deliberation.recommendation.is_some() || self.manifest.has_no_model() {
             return Ok(());
         }
         let (answered, seats) = (deliberation.final_positions().len(), self.manifest.seats.len());

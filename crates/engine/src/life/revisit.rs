@@ -3,7 +3,7 @@
 use super::account::{funded_outside, sum};
 use super::lineage::ancestors;
 use super::{Account, RangeResult, log, runs_dir_of};
-use crate::store::{Run, RunFolder};
+use crate::store::{Run, RunFolder, Status};
 use crate::{Error, Result};
 use kriterion_core::appraisal::mid_npv;
 use kriterion_core::case::{Case, Economics, Evidence, Stage};
@@ -25,7 +25,7 @@ pub struct Revisit {
 /// Compares a case with the run that it revisits. It calls no model and writes nothing.
 pub fn revisit(parent: &RunFolder, runs_dir: &Path, current: &Case) -> Result<Revisit> {
     let run = Run::load(parent)?;
-    log::advice(&run)?;
+    is_baseline(&run)?;
     if run.manifest.case_id != current.brief.id {
         let message = format!("{} is a run of `{}`, not of `{}`", parent.id(), run.manifest.case_id, current.brief.id);
         return Err(Error::new(message, "give the case that the run was made from, or use `kriterion run`"));
@@ -40,7 +40,7 @@ pub fn revisit(parent: &RunFolder, runs_dir: &Path, current: &Case) -> Result<Re
     warnings.extend(mark_funding(&mut case, &account, &run));
     let mut baseline = run.clone();
     for folder in ancestors(parent, runs_dir) {
-        if log::advice(&baseline)?.action.is_decisive() {
+        if is_baseline(&baseline)? {
             break;
         }
         baseline = Run::load(&folder)?;
@@ -55,6 +55,12 @@ pub fn revisit(parent: &RunFolder, runs_dir: &Path, current: &Case) -> Result<Re
     let (from_baseline, differs) = compare(&baseline, &case, &reviews);
     let since = Since { account: standing, reviews, ..if is_new && differs { from_baseline } else { from_parent } };
     Ok(Revisit { case, parent_run: parent.id(), since, is_new, warnings })
+}
+
+/// False for a run whose advice only put the question off. It refuses a run that is not complete.
+fn is_baseline(run: &Run) -> Result<bool> {
+    Ok((run.manifest.has_no_model() && run.manifest.status == Status::Complete)
+        || log::advice(run)?.action.is_decisive())
 }
 
 /// Writes into the case what people have released, so that it is neither advised again nor counted as it was planned.
@@ -135,7 +141,9 @@ fn compare(run: &Run, after: &Case, reviews: &[String]) -> (Since, bool) {
     let cited = cited(run);
     let unchanged =
         since.added.is_empty() && since.changed.is_empty() && since.assumptions.is_empty() && since.other.is_empty();
-    let is_new = !unchanged || since.withdrawn.iter().any(|item| cited.contains(&item.id));
+    // With no seats to cite some of it, all the evidence stood behind the paper.
+    let mattered = |item: &Evidence| run.manifest.has_no_model() || cited.contains(&item.id);
+    let is_new = !unchanged || since.withdrawn.iter().any(mattered);
     (since, is_new)
 }
 
@@ -165,6 +173,8 @@ fn other_changes(before: &Case, after: &Case) -> Vec<String> {
         (ask(before) != ask(after), format!("The ask was {} and is now {}.", ask(before), ask(after))),
         (old.decision_requested != new.decision_requested, format!("The question was: {}", old.decision_requested)),
         (old.alternatives != new.alternatives, "The alternatives have changed.".into()),
+        (before.sponsor_words != after.sponsor_words, "The sponsor's words have changed.".into()),
+        (before.risks != after.risks, "The sponsor's risk register has changed.".into()),
     ];
     match (&before.economics, &after.economics) {
         (Some(old), Some(new)) => changes.extend(economic_changes(old, new)),

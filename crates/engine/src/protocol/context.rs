@@ -3,7 +3,7 @@
 use super::{Edition, Recipe, Setup, audit, guided};
 use crate::Result;
 use kriterion_core::appraisal::{Appraisal, appraise_under};
-use kriterion_core::case::{Assumption, Case, Evidence};
+use kriterion_core::case::{Assumption, Case, Evidence, Risk};
 use kriterion_core::figures::Figures;
 use kriterion_core::findings::{self, Finding};
 use kriterion_core::records::Since;
@@ -123,7 +123,27 @@ impl Context {
                 .then(|| brief.sponsor.as_deref().unwrap_or("the chief executive")),
             "anchor": under(Perturbation::Anchoring).then(|| currency.short(brief.ask.amount * 25.0)),
         });
-        self.render("case", data)
+        self.render("case", data) + &self.sponsor_claims()
+    }
+
+    /// The claims are given no ids, so that no reply can cite one.
+    fn sponsor_claims(&self) -> String {
+        if !self.case.has_sponsor_words() {
+            return String::new();
+        }
+        let passages = self.case.sponsor_words.passages().into_iter();
+        let passages: Value = passages.map(|(heading, text)| json!({"heading": heading, "text": text})).collect();
+        let risk = |risk: &Risk| {
+            json!({
+                "risk": risk.risk,
+                "owner": risk.owner,
+                "likelihood": risk.likelihood.to_string().to_lowercase(),
+                "impact": risk.impact.to_string().to_lowercase(),
+                "mitigation": risk.mitigation,
+            })
+        };
+        let risks: Value = self.case.risks_by_severity().into_iter().map(risk).collect();
+        self.render("sponsor", json!({"passages": passages, "risks": risks}))
     }
 
     pub(super) fn ledger(&self, items: &[Evidence], is_late: bool) -> String {

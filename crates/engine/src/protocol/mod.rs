@@ -53,7 +53,7 @@ pub struct Call {
 }
 
 pub struct Outcome {
-    /// Has no recommendation if too many seats were lost.
+    /// Has no recommendation if too many seats were lost, or none was asked.
     pub deliberation: Deliberation,
     pub abstentions: Vec<Abstention>,
     pub skipped_steps: Vec<Abstention>,
@@ -102,6 +102,7 @@ impl Protocol {
     pub fn advance(&self, replies: &Replies) -> Progress {
         let mut session = Session::new(&self.setup, replies);
         let deliberation = match self.setup.edition.recipe() {
+            _ if self.setup.has_no_model() => Ok(Deliberation::default()),
             Recipe::Audit => audit::deliberate(self, &mut session),
             Recipe::Guided => guided::deliberate(self, &mut session),
         };

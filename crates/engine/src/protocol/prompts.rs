@@ -19,7 +19,10 @@ macro_rules! templates {
 }
 pub(super) use templates;
 
-const ALL: [&[(&str, &str)]; 3] = [audit::TEMPLATES, guided::TEMPLATES, guided::SUPERSEDED];
+/// These stand apart from their recipes' lists, since only a case with words of the sponsor's uses them.
+const SPONSOR: [&[(&str, &str)]; 2] = [templates!("audit": "sponsor"), templates!("guided": "sponsor")];
+
+const ALL: [&[(&str, &str)]; 5] = [audit::TEMPLATES, guided::TEMPLATES, guided::SUPERSEDED, SPONSOR[0], SPONSOR[1]];
 
 static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut environment = Environment::new();

@@ -114,6 +114,11 @@ impl Edition {
         names.map(|name| (name, prompts::text(&self.template(name)))).collect()
     }
 
+    /// The prompt that shows the sponsor's words.
+    pub(super) fn sponsor_template(self) -> (&'static str, &'static str) {
+        ("sponsor", prompts::text(&self.template("sponsor")))
+    }
+
     /// One part of a prompt, with a blank line after it.
     pub(super) fn render(self, name: &str, data: Value) -> String {
         prompts::render(&self.template(name), data)

@@ -26,6 +26,8 @@ pub struct Setup {
     pub temperature: Option<f64>,
     pub parent_run: Option<String>,
     pub since: Option<Since>,
+    /// The listed people who wrote the case. No prompt shows them.
+    pub authors: Vec<String>,
     /// For `A-vote`. The default is one for each charter.
     pub voters: Option<usize>,
     /// For `C-foreign`: what the seats read in place of their own challenges.
@@ -51,6 +53,7 @@ impl Setup {
             temperature: None,
             parent_run: None,
             since: None,
+            authors: Vec::new(),
             voters: None,
             foreign_challenges: None,
             window: None,
@@ -66,8 +69,22 @@ impl Setup {
             Condition::AVote => {
                 (1..=self.voters.unwrap_or(charters.len())).map(|n| collapse(charters, format!("voter_{n}"))).collect()
             }
+            Condition::NoModel => Vec::new(),
             _ => charters.clone(),
         }
+    }
+
+    pub fn has_no_model(&self) -> bool {
+        self.condition == Condition::NoModel
+    }
+
+    /// The name and text of each prompt that the run uses.
+    pub(crate) fn templates(&self) -> Vec<(&'static str, &'static str)> {
+        if self.has_no_model() {
+            return Vec::new();
+        }
+        let sponsor = self.case.has_sponsor_words().then(|| self.edition.sponsor_template());
+        self.edition.templates().into_iter().chain(sponsor).collect()
     }
 
     pub fn model_for(&self, seat: &str) -> &str {
@@ -92,10 +109,13 @@ impl Setup {
         let reworded = case.brief.optimistic_wording.is_some()
             || case.evidence.iter().any(|item| item.optimistic_wording.is_some());
         let refuse = |message: &str, hint: &str| Err(Error::new(message, hint));
-        if case.evidence.is_empty() {
+        let has_figures = case.economics.as_ref().is_some_and(|all| !all.lines.is_empty() || all.workbook.is_some());
+        if self.has_no_model() && case.evidence.is_empty() && !has_figures && !case.has_sponsor_words() {
+            refuse("the case has no costs, benefits or evidence yet, so its paper would say nothing", "add some first")
+        } else if case.evidence.is_empty() && !self.has_no_model() {
             refuse(
                 "the case has no evidence, so a committee has nothing to weigh",
-                "add some with `kriterion ledger add`",
+                "add some with `kriterion ledger add`, or table the appraisal alone with --no-model",
             )
         } else if self.condition == Condition::D && self.seat_models.is_empty() {
             refuse("condition D needs a model for at least one seat", "add `--seat-model SEAT=SPEC`")

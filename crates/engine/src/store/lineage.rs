@@ -47,6 +47,10 @@ impl Recording {
         if !run.manifest.is_final() {
             return Err(Error::new(format!("the run {} is unfinished", run.folder.id()), "resume it first"));
         }
+        if run.manifest.has_no_model() {
+            let message = format!("the run {} asked no model, so its tape is empty", run.folder.id());
+            return Err(Error::new(message, "name a run of the committee"));
+        }
         if [files::TAPE, LINEAGE].iter().any(|name| to.join(name).exists()) {
             return Err(Error::new(format!("{} already holds a tape", to.display()), "choose another folder"));
         }

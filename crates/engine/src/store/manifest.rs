@@ -22,13 +22,17 @@ pub struct Manifest {
     pub failure: Option<Failure>,
     pub case_id: String,
     pub case_realism: Realism,
-    /// The recipe and its edition, such as `audit/1`. The first two editions of `guided` name none.
+    /// The recipe and its edition, such as `audit/1`. The first two editions of `guided` name none, and nor does a
+    /// run with no model.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recipe: Option<String>,
     pub condition: Condition,
     pub seed: u64,
     pub perturbation: Option<Perturbation>,
     pub parent_run: Option<String>,
+    /// The ids of the listed people who had made or edited the case when it was frozen.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub authors: Vec<String>,
     /// The seats that were asked, in order.
     pub seats: Vec<String>,
     pub models: Vec<ModelUse>,
@@ -88,6 +92,10 @@ pub enum Condition {
     #[serde(rename = "C-foreign")]
     #[strum(to_string = "C-foreign", serialize = "C_foreign")]
     CForeign,
+    /// Nobody is asked: the run is the frozen case and its appraisal.
+    #[serde(rename = "none")]
+    #[strum(to_string = "none")]
+    NoModel,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -155,6 +163,11 @@ impl Manifest {
         Edition::of_rules(self.rules)
     }
 
+    /// True for an appraisal alone. Such a run is complete, and has no seats and no recommendation.
+    pub fn has_no_model(&self) -> bool {
+        self.condition == Condition::NoModel
+    }
+
     /// True for a run that ended for want of seats, and may ask them again if a person resumes it.
     pub fn can_reopen(&self) -> bool {
         self.is_final() && self.status == Status::Failed && self.recipe.is_some() && self.reopened < MOST_REOPENINGS
@@ -177,7 +190,7 @@ impl Failure {
 }
 
 impl Condition {
-    /// Whether it has challenge, late evidence and revision.
+    /// Whether it has challenge, late evidence and revision. With no model, only the late evidence is left of these.
     pub fn revises(self) -> bool {
         !matches!(self, Self::B | Self::AVote)
     }
@@ -191,6 +204,7 @@ impl Condition {
             Self::CTally => "the committee, shown its first tally before it revises",
             Self::AVote => "a control: a vote among copies of the single agent's first position",
             Self::CForeign => "a control: the committee, reading challenges from another case",
+            Self::NoModel => "the appraisal alone: no model was asked",
         }
     }
 }

@@ -9,6 +9,7 @@ mod golden;
 mod long_ledger;
 mod replies;
 mod secrecy;
+mod sponsor;
 
 use kriterion_core::case::Case;
 use kriterion_engine::case_folder::CaseFolder;

@@ -136,9 +136,12 @@ impl Subject {
         })
     }
 
-    /// The failure that stands in for a check of advice, when there is none to check.
+    /// What stands in for a check of advice when there is none to check: a failure, unless none was asked for.
     fn without_advice(&self) -> Option<Verdict> {
         let (status, record) = (self.run.manifest.status, &self.run.deliberation);
+        if self.run.manifest.has_no_model() && status == store::Status::Complete {
+            return Some(Verdict::not_applicable("No model was asked, so there is no advice to check."));
+        }
         let advised = status == store::Status::Complete
             && record.recommendation.is_some()
             && !record.final_positions().is_empty();

@@ -87,6 +87,7 @@ impl Comparison {
     pub fn of_folder(runs_dir: &Path) -> Result<Self> {
         let ids: Vec<String> = RunFolder::list(runs_dir)?.iter().map(RunFolder::id).collect();
         let (rows, left_out) = read(runs_dir, &ids, |run| match run.manifest.parent_run {
+            _ if run.manifest.has_no_model() => Err("it asked no model".into()),
             Some(_) => Err("it revisits another run".into()),
             None => Ok(Row::of(run, Expectations::of_run(&run.folder).map_err(|error| error.message)?.as_ref())),
         });

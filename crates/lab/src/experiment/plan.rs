@@ -116,6 +116,8 @@ impl Plan {
             refuse("has a name that cannot start a run id", "use up to 60 letters, digits, `-` and `_`")
         } else if self.conditions.is_empty() {
             refuse("has no conditions", "add `conditions = [\"A\", \"B\", \"C\"]`")
+        } else if has(Condition::NoModel) {
+            refuse("has the condition `none`, which gives no advice to measure", "drop it from `conditions`")
         } else if self.seeds.is_empty() {
             refuse("has no seeds", "add `seeds = [1, 2, 3]`")
         } else if self.seeds.iter().any(|seed| *seed > u32::MAX.into()) {

@@ -57,6 +57,10 @@ pub struct Adopted {
 /// Refuses while the run's advice is sealed, since a correction gives the advice away.
 pub fn list(folder: &RunFolder, case: Option<&CaseFolder>) -> Result<Corrections> {
     let run = advice::open(folder)?;
+    if run.manifest.has_no_model() {
+        let message = format!("the run {} asked no model, so no seat proposed a correction", folder.id());
+        return Err(Error::not_found(message, "put the case to the committee for that"));
+    }
     let Some(audit) = run.deliberation.audit.clone() else {
         let message = format!("the run {} has no corrections, since only a finished audit makes any", folder.id());
         return Err(Error::not_found(message, "run the case with `--recipe audit`, or resume the run if it stopped"));

@@ -52,7 +52,7 @@ pub fn dependants(files: &CaseFiles, list: List, index: usize) -> Vec<String> {
                 found.extend(files.names().into_iter().map(|(name, _)| format!("the named figure “{name}”")));
             }
         }
-        List::Stages => {}
+        List::Stages | List::Risks => {}
     }
     found
 }
@@ -78,7 +78,7 @@ pub(super) fn remove(files: &mut CaseFiles, list: List, index: usize) -> Option<
             }
         }
         List::Lines => without(&mut files.economics, "ask_covers".into()),
-        List::Stages => {}
+        List::Stages | List::Risks => {}
     }
     Some(id)
 }

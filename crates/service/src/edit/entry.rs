@@ -1,4 +1,4 @@
-//! Adds and changes evidence, assumptions, lines and stages.
+//! Adds and changes evidence, assumptions, lines, stages and risks.
 
 use super::save::{Edited, save};
 use super::{CaseFiles, Changes, EntryKey, List, Part, Refusal, Saved};
@@ -15,7 +15,7 @@ const FIGURES: [&str; 3] = ["value", "range.0", "range.1"];
 pub fn add(folder: &CaseFolder, list: List, changes: &Changes) -> Result<Saved, Refusal> {
     save(folder, |files, sources| {
         files.accepts(list)?;
-        let id = new_id(sources, list, changes.get("label").unwrap_or_default());
+        let id = new_id(sources, list, changes.get("label").or(changes.get("risk")).unwrap_or_default());
         let index = files.document_mut(list.file()).push(&list.to_string());
         files.put(Part::Entry(list, index), "id", Some(id.into()));
         // A new entry overwrites nothing, wherever it has been put for now.
@@ -75,6 +75,7 @@ fn new_id(sources: &Sources, list: List, label: &str) -> String {
         List::Assumptions => ids.assumption(label),
         List::Lines => ids.line(label),
         List::Stages => ids.stage(label),
+        List::Risks => ids.risk(label),
     }
 }
 

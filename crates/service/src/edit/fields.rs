@@ -13,6 +13,7 @@ use kriterion_engine::life::typed;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Part {
     Question,
+    SponsorWords,
     Settings,
     /// An entry, by its index in the files that the part is used with.
     Entry(List, usize),
@@ -21,6 +22,8 @@ pub enum Part {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Shape {
     Text,
+    /// Text in which a new paragraph counts.
+    Prose,
     /// A word of the vocabulary, in any letter case.
     Word,
     Date,
@@ -46,7 +49,7 @@ pub(super) enum Shape {
     Unit,
 }
 
-use Shape::{Date, Lines, Money, Number, Rate, Series, Set, Sum, Term, Text, Unless, Whole, Word};
+use Shape::{Date, Lines, Money, Number, Prose, Rate, Series, Set, Sum, Term, Text, Unless, Whole, Word};
 
 const QUESTION: &[(&str, Shape)] = &[
     ("title", Text),
@@ -57,7 +60,14 @@ const QUESTION: &[(&str, Shape)] = &[
     ("sponsor", Text),
     ("deadline", Date),
     ("strategic_objectives", Lines),
+    ("requires", Set),
+    ("excludes", Set),
+    ("mandatory", Unless(false)),
 ];
+const SPONSOR_WORDS: &[(&str, Shape)] =
+    &[("need", Prose), ("strategic_fit", Prose), ("commercial_terms", Prose), ("delivery_plan", Prose)];
+const RISK: &[(&str, Shape)] =
+    &[("risk", Text), ("owner", Text), ("likelihood", Word), ("impact", Word), ("mitigation", Text)];
 const SETTINGS: &[(&str, Shape)] = &[
     ("discount_rate", Rate),
     ("periods", Whole),
@@ -122,7 +132,7 @@ const STAGE: &[(&str, Shape)] = &[
 impl Part {
     pub(super) fn file(self) -> &'static str {
         match self {
-            Self::Question => CASE_FILE,
+            Self::Question | Self::SponsorWords => CASE_FILE,
             Self::Settings => ECONOMICS_FILE,
             Self::Entry(list, _) => list.file(),
         }
@@ -131,6 +141,7 @@ impl Part {
     fn path(self) -> String {
         match self {
             Self::Question => "case.".into(),
+            Self::SponsorWords => "sponsor_words.".into(),
             Self::Settings => String::new(),
             Self::Entry(list, index) => format!("{list}.{index}."),
         }
@@ -177,7 +188,7 @@ impl CaseFiles {
     pub fn basis(&self, part: Part) -> String {
         let currency = self.currency().0;
         match part {
-            Part::Entry(List::Evidence, _) => String::new(),
+            Part::Entry(List::Evidence | List::Risks, _) | Part::SponsorWords => String::new(),
             Part::Entry(List::Assumptions, _) => format!("{currency}, {}", self.unit(part).unwrap_or_default()),
             Part::Entry(List::Lines, _) | Part::Settings => format!("{currency}, {}", self.period()),
             Part::Entry(List::Stages, _) | Part::Question => currency.into(),
@@ -189,6 +200,7 @@ impl CaseFiles {
         let keys: Vec<&str> = problem.keys.iter().map(String::as_str).collect();
         let (part, rest) = match (problem.file.as_str(), &keys[..]) {
             (CASE_FILE, ["case", rest @ ..]) => (Part::Question, rest),
+            (CASE_FILE, ["sponsor_words", rest @ ..]) => (Part::SponsorWords, rest),
             (file, [list, index, rest @ ..]) if let Ok(list) = list.parse::<List>() => {
                 let index =
                     index.parse().ok().filter(|index| *index < self.entries(list).len() && list.file() == file)?;
@@ -209,7 +221,9 @@ impl CaseFiles {
     pub(super) fn fields(&self, part: Part) -> Vec<(String, Shape)> {
         let fixed = match part {
             Part::Question => QUESTION,
+            Part::SponsorWords => SPONSOR_WORDS,
             Part::Settings => SETTINGS,
+            Part::Entry(List::Risks, _) => RISK,
             Part::Entry(List::Evidence, _) => EVIDENCE,
             Part::Entry(List::Assumptions, _) => ASSUMPTION,
             Part::Entry(List::Lines, _) => LINE,
@@ -276,7 +290,7 @@ impl CaseFiles {
         };
         Ok(Some(match shape {
             Set | Lines => return Ok(words(lines().map(Into::into))),
-            Text | Word | Shape::Unit => typed.into(),
+            Text | Prose | Word | Shape::Unit => typed.into(),
             Date => {
                 typed::date(typed).map_err(|error| Error::from(error).of_kind(ErrorKind::Invalid))?.to_string().into()
             }

@@ -28,6 +28,7 @@ pub enum List {
     Assumptions,
     Lines,
     Stages,
+    Risks,
 }
 
 /// Which entry of a list is meant.
@@ -40,7 +41,7 @@ pub enum EntryKey {
 
 impl List {
     pub fn file(self) -> &'static str {
-        if matches!(self, Self::Evidence | Self::Assumptions) { CASE_FILE } else { ECONOMICS_FILE }
+        if matches!(self, Self::Evidence | Self::Assumptions | Self::Risks) { CASE_FILE } else { ECONOMICS_FILE }
     }
 
     /// One entry of it.
@@ -50,6 +51,7 @@ impl List {
             Self::Assumptions => "assumption",
             Self::Lines => "line",
             Self::Stages => "stage",
+            Self::Risks => "risk",
         }
     }
 
@@ -185,10 +187,10 @@ impl CaseFiles {
     }
 }
 
-/// What an entry is called: its claim, its label, or the words of its id.
+/// What an entry is called: its claim, its risk, its label, or the words of its id.
 pub fn title(entry: &Item) -> String {
     let unlabelled = || spoken(&text(entry, "id").unwrap_or("unnamed").trim_start_matches("as-").replace('-', " "));
-    text(entry, "claim").or(text(entry, "label")).map_or_else(unlabelled, Into::into)
+    text(entry, "claim").or(text(entry, "risk")).or(text(entry, "label")).map_or_else(unlabelled, Into::into)
 }
 
 /// The loader takes a number in quotes too.

@@ -28,6 +28,6 @@ pub use files::{CaseFiles, EntryKey, List, title};
 pub use options::{NewOption, add_option, delete_option, is_baseline, update_option};
 pub use refusal::Refusal;
 pub use save::Saved;
-pub use settings::{question, settings};
+pub use settings::{question, settings, sponsor_words};
 pub use text::replace_text;
 pub use what_if::save_what_if;

@@ -1,15 +1,22 @@
-//! Changes the question, and the settings of the economics.
+//! Changes the question, the sponsor's words, and the settings of the economics.
 
 use super::save::{Edited, save};
 use super::{Answers, Changes, Part, Refusal, Saved, convert};
 use kriterion_engine::case_folder::CaseFolder;
 
 pub fn question(folder: &CaseFolder, changes: &Changes) -> Result<Saved, Refusal> {
+    change_part(folder, Part::Question, changes, "the change to the question")
+}
+
+pub fn sponsor_words(folder: &CaseFolder, changes: &Changes) -> Result<Saved, Refusal> {
+    change_part(folder, Part::SponsorWords, changes, "the change to the sponsor's words")
+}
+
+fn change_part(folder: &CaseFolder, part: Part, changes: &Changes, description: &str) -> Result<Saved, Refusal> {
     save(folder, |files, _| {
-        let changes = changes.against(files, Part::Question)?;
-        Refusal::unless_empty(changes.store(files, Part::Question))?;
-        let description = "the change to the question".into();
-        Ok(Edited { description, typed: Some((Part::Question, changes)), ..Edited::default() })
+        let changes = changes.against(files, part)?;
+        Refusal::unless_empty(changes.store(files, part))?;
+        Ok(Edited { description: description.into(), typed: Some((part, changes)), ..Edited::default() })
     })
 }
 

@@ -33,6 +33,11 @@ pub fn prepare(mut request: RunRequest, mut choice: ModelChoice) -> Result<Prepa
     let stored = earlier.resumed.as_ref().map(|(_, setup)| setup.condition);
     let usual = if choice.seat_models.is_empty() { Condition::C } else { Condition::D };
     let condition = *request.condition.get_or_insert(stored.unwrap_or(usual));
+    if condition == Condition::NoModel {
+        let named = [("model", choice.model.is_some()), ("base_url", choice.base_url.is_some())];
+        refuse_without_model(named.into_iter().chain([("seat_models", !choice.seat_models.is_empty())]))?;
+        return settle(request, earlier, Models::none());
+    }
     if condition != Condition::D && !choice.seat_models.is_empty() {
         let hint = "add `--condition D`, or drop `--seat-model`";
         return Err(Error::invalid("condition", "only condition D has a model for each seat", hint));
@@ -68,6 +73,16 @@ pub fn prepare_to_resume(folder: &RunFolder, models: Models) -> Result<Prepared>
 fn settle(request: RunRequest, Earlier { resumed, recording }: Earlier, models: Models) -> Result<Prepared> {
     let (folder, stored) = resumed.unzip();
     let condition = request.condition.or(stored.as_ref().map(|run| run.condition)).unwrap_or(Condition::C);
+    if condition == Condition::NoModel {
+        refuse_without_model([
+            ("recipe", request.recipe.is_some()),
+            ("seed", request.seed.is_some()),
+            ("perturbation", request.perturbation.is_some()),
+            ("replay", request.replay.is_some()),
+            ("sealed", request.sealed),
+        ])?;
+    }
+    let models = if condition == Condition::NoModel { Models::none() } else { models };
     let folder = folder.map_or_else(|| request.new_folder(condition), Ok)?;
     let mut warnings = Vec::from_iter(recording.as_ref().and_then(|tape| tape.warning(Timestamp::now())));
     // Expectations only score a run, so a stale file must not stop one.
@@ -95,6 +110,13 @@ fn settle(request: RunRequest, Earlier { resumed, recording }: Earlier, models: 
     let protocol = Protocol::new(setup).map_err(|error| Error::from(error).of_kind(ErrorKind::Invalid))?;
     let options = StartOptions { resume: request.resume, sealed: request.sealed, expected };
     Ok(Prepared { protocol, folder, models, warnings, options, recording })
+}
+
+/// Refuses the first setting that was given, of those that mean something only when a model is asked.
+fn refuse_without_model(settings: impl IntoIterator<Item = (&'static str, bool)>) -> Result<()> {
+    let Some((field, _)) = settings.into_iter().find(|(_, is_given)| *is_given) else { return Ok(()) };
+    let message = format!("a run with no model has no use for `{field}`");
+    Err(Error::invalid(field, message, "leave that out, or put the case to the committee"))
 }
 
 /// A resumed run or a tape keeps its own edition. A new run takes the latest of its recipe.

@@ -19,6 +19,7 @@ pub struct RunRequest {
     pub case_path: Option<PathBuf>,
     /// For a revisit: the run that it follows, and what is new.
     pub parent: Option<(String, Since)>,
+    /// [`Condition::NoModel`] makes a run of the appraisal alone.
     pub condition: Option<Condition>,
     /// The default is the settings', or else follows from the model.
     pub recipe: Option<Recipe>,
@@ -81,6 +82,7 @@ impl RunRequest {
         // Short enough for a run's id, even where each letter takes four bytes.
         let letters = self.case.brief.id.chars().take(40).map(|c| if c.is_alphanumeric() { c } else { '-' });
         let time = Timestamp::now().strftime("%Y%m%d-%H%M%S");
+        let condition = if condition == Condition::NoModel { "appraisal".into() } else { condition.to_string() };
         let stem = format!("{}-{condition}-{time}", String::from_iter(letters).trim_end_matches('-'));
         let stem = stem.trim_start_matches('-');
         let mut ids = [stem.to_owned()].into_iter().chain((2..).map(|copy| format!("{stem}-{copy}")));

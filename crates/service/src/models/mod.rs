@@ -106,6 +106,21 @@ impl ModelChoice {
 }
 
 impl Models {
+    /// For a run that asks no model. No settings are read, so none can stand in its way.
+    pub fn none() -> Self {
+        Self {
+            model: String::new(),
+            seat_models: BTreeMap::new(),
+            temperature: None,
+            recipe: None,
+            prices: Prices::default(),
+            budget: Budget::default(),
+            settings: Settings::default(),
+            base_urls: BaseUrls::default(),
+            untrusted_address: None,
+        }
+    }
+
     /// The same settings with another model. Each back end keeps its own server.
     pub fn with_model(mut self, spec: &Spec) -> Self {
         self.model = spec.to_string();

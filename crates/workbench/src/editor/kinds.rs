@@ -14,6 +14,7 @@ pub fn noun(list: List) -> &'static str {
         List::Assumptions => "an assumption",
         List::Lines => "a cost or benefit",
         List::Stages => "a stage",
+        List::Risks => "a risk",
     }
 }
 
@@ -25,6 +26,7 @@ pub fn entry(files: &CaseFiles, list: List, index: usize) -> Vec<Question> {
         List::Assumptions => assumption(files),
         List::Lines => line(files),
         List::Stages => stage(files, index),
+        List::Risks => risk(),
     };
     // An entry that was written without a label goes by its id.
     let relaxed = |question: Question| match question.field.name == "label" && entry.is_some() {
@@ -36,7 +38,7 @@ pub fn entry(files: &CaseFiles, list: List, index: usize) -> Vec<Question> {
 
 /// What an entry is called.
 pub fn title(entry: &Item) -> String {
-    match text(entry, "claim").or(text(entry, "label")) {
+    match text(entry, "claim").or(text(entry, "risk")).or(text(entry, "label")) {
         Some(title) => capital(title),
         None => name(&edit::title(entry)),
     }
@@ -53,6 +55,26 @@ pub fn question() -> Vec<Question> {
         Question::folded(Field::text("sponsor", "Sponsor")),
         Question::folded(Field::text("deadline", "Decide by").hint("Such as 1 March 2027.")),
         Question::folded(Field::long("strategic_objectives", "What it is for").hint("One objective on each line.")),
+    ]
+}
+
+/// What a budget round must honour. `others` are the workspace's other cases.
+pub fn round_rules(others: &[Choice]) -> Vec<Question> {
+    let mandatory = Field::tick("mandatory", "It must be funded", false);
+    vec![
+        Question::folded(Field::ticks("requires", "It cannot go ahead without", others.into())),
+        Question::folded(Field::ticks("excludes", "It cannot be funded together with", others.into())),
+        Question::folded(mandatory.hint("A budget round then includes it whatever its value, as for a legal duty.")),
+    ]
+}
+
+pub fn sponsor_words() -> Vec<Question> {
+    let passage = |name: &str, label: &str, hint: &str| Question::of(Field::long(name, label).hint(hint).optional());
+    vec![
+        passage("need", "Need", "What is wrong today, and what happens if nothing is done."),
+        passage("strategic_fit", "Strategic fit", "How this serves the organisation's plans."),
+        passage("commercial_terms", "Commercial terms", "What is bought, from whom, and on what terms."),
+        passage("delivery_plan", "Delivery plan", "Who delivers it, in what steps, and by when."),
     ]
 }
 
@@ -210,6 +232,16 @@ fn stage(files: &CaseFiles, index: usize) -> Vec<Question> {
     .into_iter()
     .chain(place(files, index).map(Question::of))
     .collect()
+}
+
+fn risk() -> Vec<Question> {
+    vec![
+        Question::of(Field::long("risk", "What could go wrong").hint("One risk, in a sentence.")),
+        Question::of(Field::text("owner", "Who answers for it").hint("A role, such as CIO.")),
+        Question::of(Field::radios("likelihood", "How likely is it?", levels())),
+        Question::of(Field::radios("impact", "How much harm would it do?", levels())),
+        Question::of(Field::long("mitigation", "What is being done about it").optional()),
+    ]
 }
 
 fn place(files: &CaseFiles, index: usize) -> Option<Field> {

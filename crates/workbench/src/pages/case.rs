@@ -152,6 +152,7 @@ fn place(editor: &Editor, problem: &Problem) -> (String, String) {
     }
     let form = files.locate(problem).filter(|_| !files.is_damaged()).map(|(part, _)| match part {
         Part::Question => ("The question".into(), "/question".into()),
+        Part::SponsorWords => ("The sponsor's words".into(), "/sponsor/edit".into()),
         Part::Settings => ("Discount rate and horizon".into(), "/discounting".into()),
         Part::Entry(list, index) => {
             (kinds::title(files.entries(list)[index]), address::page(&format!("/{list}"), &files.keys(list)[index]))

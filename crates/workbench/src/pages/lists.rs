@@ -1,4 +1,4 @@
-//! A case's evidence, assumptions, lines or stages. They come from the files, so a case that does not load has them too.
+//! A case's evidence, assumptions, lines, stages or risks. They come from the files, so a case that does not load has them too.
 
 use crate::App;
 use crate::editor::{Editor, address, kinds};
@@ -44,6 +44,11 @@ pub fn show(app: &App, page_request: &PageRequest) -> Answer {
             "The steps in which the money could be released. Each ends at a gate, where you can stop. They add no cost.",
             &["Stage", "Kind", "Amount", "How long"],
         ),
+        List::Risks => (
+            "Risk register",
+            "The risks as the sponsor sees them. The committee reads them as claims, and they change no figure.",
+            &["Risk", "Likelihood", "Impact", "Owner"],
+        ),
     };
     let mut buttons = vec![Link::main(format!("Add {}", kinds::noun(list)), site.url(&format!("{tab}/new")))];
     match list {
@@ -57,7 +62,7 @@ pub fn show(app: &App, page_request: &PageRequest) -> Answer {
             Link::new("Import a spreadsheet", site.url("/import/figures")),
             Link::new("Discount rate and horizon", site.url("/discounting")),
         ]),
-        List::Stages => {}
+        List::Stages | List::Risks => {}
     }
     let loaded = load(&editor.sources).ok();
     let appraisal = loaded.as_ref().and_then(|loaded| loaded.appraisal.as_ref());
@@ -144,6 +149,10 @@ fn cells(files: &CaseFiles, list: List, index: usize, entry: &Item, appraisal: O
             let amount = Text::from(amounts.join(" or ")).or(explained(plain("amount")));
             let amount = with_aside(amount, funded);
             vec![with_aside(title, options), said("action"), amount, plain("duration").into()]
+        }
+        List::Risks => {
+            let owner = name(&plain("owner")).into();
+            vec![with_aside(title, plain("mitigation")), said("likelihood"), said("impact"), owner]
         }
     }
 }

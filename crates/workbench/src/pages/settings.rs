@@ -9,7 +9,8 @@ use kriterion_service::edit::{self, Answers, LaterAmounts, Part, PeriodChange};
 pub fn question(app: &App, page_request: &PageRequest) -> Answer {
     let editor = Editor::open(app, page_request)?;
     let form = Form::new(&page_request.path, "Save").back(editor.site.url(""));
-    let mut form = PartForm::new(form, kinds::question(), &editor.files, Part::Question, page_request);
+    let questions = kinds::question().into_iter().chain(kinds::round_rules(&other_cases(app, &editor))).collect();
+    let mut form = PartForm::new(form, questions, &editor.files, Part::Question, page_request);
     match form.submit(page_request, |changes| edit::question(&editor.folder, changes)) {
         Some(saved) => Ok(editor.done("", "Saved.", &saved)),
         None => editor.page("", "The question").form(form.form).show(),
@@ -37,6 +38,15 @@ pub fn discounting(app: &App, page_request: &PageRequest) -> Answer {
             .say("The workbook does its own discounting. A rate and horizon here serve the lines added on top of it.");
     }
     page.form(form.form).show()
+}
+
+fn other_cases(app: &App, editor: &Editor) -> Vec<Choice> {
+    let others = app.workspace.cases().into_iter().filter_map(|site| Editor::at(app, site).ok());
+    let choice = |other: Editor| {
+        let id = other.files.brief("id").filter(|id| Some(*id) != editor.files.brief("id"))?;
+        Some(Choice::new(id, other.title()))
+    };
+    others.filter_map(choice).collect()
 }
 
 /// The questions that the service may raise.

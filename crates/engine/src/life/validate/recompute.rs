@@ -1,7 +1,8 @@
 //! Works out again whatever code computed, so that an edit shows even if its hash was changed to match.
 
 use super::{Check, Faults, Validation, differs};
-use crate::store::{Run, Status, Usage, files};
+use crate::protocol::Edition;
+use crate::store::{Deliberation, Run, Status, Usage, files};
 use kriterion_core::appraisal::{Appraisal, appraise_under};
 use kriterion_core::case::Case;
 use kriterion_core::chair::{chair, chair_audit};
@@ -23,7 +24,7 @@ pub(super) fn check(run: &Run, report: &mut Validation) {
         let names = [files::ECONOMICS_REVISED, files::FINDINGS_REVISED];
         report.add(Check::Economics, economics(case, rules, &run.revised_appraisal, run.latest_findings(), names));
     }
-    if run.manifest.status == Status::Complete {
+    if run.manifest.status == Status::Complete && !run.manifest.has_no_model() {
         report.add(Check::Chair, recommendation(run));
         report.add(Check::Tape, super::replay::check(run));
     }
@@ -77,23 +78,27 @@ fn manifest(run: &Run) -> Faults {
             differs(files::MANIFEST, &json!({ key: stored }), &json!({ key: expected }), "the records")
         })
         .collect();
-    let complete = manifest.status == Status::Complete;
+    let advised = manifest.status == Status::Complete && !manifest.has_no_model();
+    let asked_nobody = *record == Deliberation::default()
+        && manifest.usage.calls == 0
+        && manifest.seats.is_empty()
+        && manifest.models.is_empty();
+    let recipe = |edition: Edition| (!edition.is_early() && !manifest.has_no_model()).then(|| edition.id());
     let seated = record
         .positions_initial
         .iter()
         .chain(record.final_positions())
         .all(|each| manifest.seats.contains(&each.member));
     let claims = [
-        (complete == record.recommendation.is_some(), "has a status that does not fit its recommendation"),
+        (asked_nobody || !manifest.has_no_model(), "says that no model was asked, although the run shows one"),
+        (advised == record.recommendation.is_some(), "has a status that does not fit its recommendation"),
         (
-            !complete || manifest.condition.revises() == record.positions_revised.is_some(),
+            !advised || manifest.condition.revises() == record.positions_revised.is_some(),
             "has a condition that does not fit its phases",
         ),
         (manifest.parent_run.is_some() || run.since.is_none(), "names no parent, although the run is a revisit"),
         (
-            manifest
-                .edition()
-                .is_none_or(|edition| manifest.recipe.as_deref() == (!edition.is_early()).then(|| edition.id())),
+            manifest.edition().is_none_or(|edition| manifest.recipe.as_deref() == recipe(edition)),
             "names a recipe that does not fit its rules",
         ),
         (seated, "lacks a seat that gave a position"),
