@@ -32,11 +32,28 @@ pub fn html(blocks: &[Block], level: u8) -> String {
     render("fragment.html", json!({ "blocks": blocks, "level": level }))
 }
 
+/// An organisation's look.
+#[derive(Default, serde::Serialize)]
+pub struct Letterhead {
+    pub name: Option<String>,
+    /// A PNG, in base 64.
+    pub logo: Option<String>,
+    /// Six hexadecimal digits.
+    pub colour: Option<String>,
+}
+
 impl Document {
     /// One page that needs no other file.
     pub fn html(&self) -> String {
+        self.html_under(&Letterhead::default())
+    }
+
+    pub fn html_under(&self, letterhead: &Letterhead) -> String {
         let labels: Vec<String> = (0..self.views.len()).map(|index| self.view_label(index)).collect();
-        render("page.html", json!({ "page": self, "labels": labels, "stylesheet": STYLESHEET }))
+        render(
+            "page.html",
+            json!({ "page": self, "labels": labels, "letterhead": letterhead, "stylesheet": STYLESHEET }),
+        )
     }
 }
 

@@ -16,7 +16,7 @@ pub mod wording;
 
 pub use analysis::Analysis;
 pub use corrections::CorrectionsView;
-pub use html::{STYLESHEET, html, templates};
+pub use html::{Letterhead, STYLESHEET, html, templates};
 pub use portfolio::{CaseRow, PortfolioPage};
 pub use report::{Advice, Report, write_report};
 pub use site::{Site, write_site};
