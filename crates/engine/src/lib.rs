@@ -1,5 +1,6 @@
 //! The protocol, its driver, the run store and what people record afterwards. No terminal and no HTML.
 
+pub mod actuals;
 pub mod case_folder;
 pub mod driver;
 mod error;

@@ -6,6 +6,7 @@ use super::{Awaiting, Bridge, Course, History, Life, Miss, Release, State, Trip}
 use crate::store::{Run, RunFolder, Status};
 use crate::{Error, Result};
 use jiff::civil::Date;
+use kriterion_core::actuals::Spending;
 use kriterion_core::appraisal::Rung;
 use kriterion_core::money::Currency;
 use kriterion_core::vocabulary::{Action, Realism};
@@ -36,6 +37,8 @@ pub struct Account {
     pub awaiting: Vec<Awaiting>,
     /// Spent, plus committed, plus the cost of leaving, at the next gate. Once stopped, it is what is still owed.
     pub at_risk: f64,
+    /// What the accounts have booked. `None` until an extract is imported.
+    pub spending: Option<Spending>,
     /// Of the funded option, or else of the preferred one. `None` when the case has no economics.
     pub npv: Option<f64>,
     pub npv_basis: Option<NpvBasis>,
@@ -116,6 +119,11 @@ impl Account {
         for id in runs.iter().filter_map(|entry| entry.manifest.parent_run.as_ref()).filter(|id| !is_here(id)) {
             account.warnings.push(format!("the earlier run {id} is missing, so any funding in it is left out"));
         }
+        account.spending = account.read_spending(&run);
+        if let Some(spending) = &account.spending {
+            let own = account.history.releases.iter().filter(|release| release.decision.currency == account.currency);
+            account.at_risk = at_risk(&account.history, &Vec::from_iter(own), &run, spending.against_release.units());
+        }
         account.warnings.dedup();
         Some(account)
     }
@@ -151,7 +159,8 @@ impl Account {
             released: sum(own.iter().copied()),
             amount_not_set: own.iter().any(|release| release.decision.amount.is_none()),
             awaiting: history.awaiting.clone(),
-            at_risk: at_risk(&history, &own, run),
+            at_risk: at_risk(&history, &own, run, 0.0),
+            spending: None,
             npv: valuation.as_ref().map(|valuation| valuation.npv),
             npv_basis: valuation.as_ref().map(|valuation| valuation.basis),
             npv_date: valuation.as_ref().map(|valuation| valuation.date),
@@ -204,7 +213,7 @@ fn newest_first(runs: &[RunEntry]) -> Vec<&RunEntry> {
     ordered
 }
 
-fn at_risk(history: &History, releases: &[&Release], run: &Run) -> f64 {
+fn at_risk(history: &History, releases: &[&Release], run: &Run, booked: f64) -> f64 {
     let option = releases.iter().rev().find_map(|release| release.decision.option.as_deref());
     let ladder = run.latest_appraisal().map_or(&[][..], |appraisal| appraisal.ladder(option));
     let outside = funded_outside(history, run, option);
@@ -223,7 +232,7 @@ fn at_risk(history: &History, releases: &[&Release], run: &Run) -> f64 {
     // Money released since the run's figures comes on top of any overrun before them.
     let spent = run.latest_appraisal().and_then(|appraisal| appraisal.sunk.as_ref()).map_or(0.0, |sunk| sunk.spent);
     let since = sum(releases.iter().copied().filter(|release| release.decision.time >= run.manifest.started_at));
-    released.max(spent + since) + owed
+    released.max(spent + since).max(booked) + owed
 }
 
 /// The stages that the case itself marks as funded, and that no decision here paid for.

@@ -4,6 +4,7 @@
 
 mod account;
 mod authority;
+mod booked;
 mod calendar;
 mod case_runs;
 mod contract;
@@ -30,11 +31,13 @@ mod sentences;
 mod signed;
 mod state;
 mod terms;
+mod track_record;
 pub mod typed;
 mod validate;
 mod valuation;
 
 pub use account::Account;
+pub use booked::{SpendFinding, SpendFindingKind};
 pub use case_runs::{Unreadable, runs_dir_of};
 pub use contract::{ContractForm, MeasureForm, contract};
 pub use countersign::{Awaiting, CountersignForm, countersign};
@@ -60,6 +63,7 @@ pub use revisit::{Revisit, revisit};
 pub use sealed::is_sealed;
 pub use state::{Dated, Influence, Life};
 pub use terms::options;
+pub use track_record::{Difference, Outturn, OutturnSource, Spread, TrackRecord};
 pub use validate::{Breach, Check, Validation, faults, faults_apart_from_tape, require_sound, validate};
 pub use valuation::NpvBasis;
 

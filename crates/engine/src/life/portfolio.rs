@@ -1,7 +1,7 @@
 //! The account of every case in a folder of runs, and what they add up to.
 
 use super::case_runs::{CaseRuns, Unreadable, runs_dir_of};
-use super::{Account, Placing, RangeResult};
+use super::{Account, Placing, RangeResult, SpendFinding, TrackRecord};
 use crate::Result;
 use crate::store::RunFolder;
 use jiff::civil::Date;
@@ -17,7 +17,10 @@ pub struct Portfolio {
     pub totals: Vec<Total>,
     /// Soonest first.
     pub reviews: Vec<ReviewDue>,
+    /// Spend that the accounts have booked beyond what people released.
+    pub findings: Vec<SpendFinding>,
     pub calibration: Vec<Calibration>,
+    pub track_record: TrackRecord,
     pub unreadable: Vec<Unreadable>,
 }
 
@@ -54,7 +57,9 @@ pub struct Calibration {
 impl Portfolio {
     /// A run that cannot be read is listed as such, and stops nothing.
     pub fn load(runs_dir: &Path, today: Date) -> Result<Self> {
-        Ok(Self::of(RunFolder::list(runs_dir)?, today, |_| true))
+        let mut portfolio = Self::of(RunFolder::list(runs_dir)?, today, |_| true);
+        portfolio.findings.extend(SpendFinding::without_runs(runs_dir, &portfolio.cases)?);
+        Ok(portfolio)
     }
 
     /// The cases of these runs alone. Each account still covers every run of its case that lies beside them.
@@ -80,6 +85,8 @@ impl Portfolio {
                 portfolio.add(account, today);
             }
         }
+        portfolio.findings = portfolio.cases.iter().filter_map(SpendFinding::of).collect();
+        portfolio.track_record = TrackRecord::of(&portfolio.cases);
         portfolio.reviews.sort_by_key(|review| review.date);
         portfolio.totals.sort_by(|a, b| a.currency.cmp(&b.currency));
         portfolio.calibration.sort_by_key(|each| each.owner.to_lowercase());

@@ -17,6 +17,7 @@ impl Account {
             _ => format!("People have released {bound}{released} so far, and {bound}{at_risk} is at risk."),
         });
         lines.extend((self.state == State::OnHold).then(|| "The work is on hold.".into()));
+        lines.extend(self.overspend().map(|clause| format!("Spend is beyond what was released: {clause}.")));
         lines.extend(self.trips.iter().map(|trip| format!("A kill criterion has tripped, and is undecided: {trip}.")));
         lines.extend(self.misses.iter().map(|miss| format!("A target is missed: {miss}.")));
         lines
