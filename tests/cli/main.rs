@@ -18,6 +18,7 @@ mod life;
 mod link;
 mod pages;
 mod pairs;
+mod round;
 mod run;
 mod serve;
 mod server;
