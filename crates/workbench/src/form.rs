@@ -95,6 +95,24 @@ impl Form {
         Self { explores: true, ..self }
     }
 
+    pub fn action(&self) -> &str {
+        &self.action
+    }
+
+    pub fn explores(&self) -> bool {
+        self.explores
+    }
+
+    pub fn main_button(&self) -> &str {
+        &self.buttons[0].0
+    }
+
+    /// Of an exploring form, keeps the one button that changes nothing.
+    pub fn without_saving(mut self) -> Self {
+        self.buttons.retain(|(_, intent)| intent.is_empty());
+        self
+    }
+
     pub fn fields(self, fields: impl IntoIterator<Item = Field>) -> Self {
         self.group("", "", fields)
     }

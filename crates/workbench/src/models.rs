@@ -12,8 +12,10 @@ const OTHER: &str = "other";
 #[derive(Clone)]
 pub struct Models {
     /// The first is the default.
-    pub offered: Vec<Spec>,
-    pub configured: models::Models,
+    pub(crate) offered: Vec<Spec>,
+    pub(crate) configured: models::Models,
+    /// People who share a server must not aim it at a host, or spend its keys on a model, of their own choosing.
+    is_shared: bool,
 }
 
 /// How one job reaches its models.
@@ -22,18 +24,32 @@ pub(crate) struct Route {
     pub models: models::Models,
     /// A server that was typed in the browser. It is sent no key.
     address: Option<String>,
+    /// The machine that the workbench runs on, as its user would say it.
+    here: &'static str,
 }
 
 impl Models {
+    pub fn new(offered: Vec<Spec>, configured: models::Models) -> Self {
+        Self { offered, configured, is_shared: false }
+    }
+
+    pub(crate) fn shared(self) -> Self {
+        Self { is_shared: true, ..self }
+    }
+
     /// Adds the fields that choose a model.
     pub(crate) fn ask(&self, form: Form, page_request: &PageRequest) -> Form {
         let route = self.route(None);
         let choice = |spec: &Spec| Choice::new(spec.to_string(), title(spec)).hint(route.describe(spec));
         let mut choices: Vec<Choice> = self.offered.iter().map(choice).collect();
-        choices.push(Choice::new(OTHER, "Another model").hint("Name it under “Another model”, below."));
         let default = choices[0].value.clone();
+        if self.is_shared {
+            return form.fields([Field::radios("model", "Model", choices).value(default)]);
+        }
+        choices.push(Choice::new(OTHER, "Another model").hint("Name it under “Another model”, below."));
         let name = Field::text("other", "Model's name").optional();
-        let other = [name.hint("Such as ollama:qwen3:8b, or openai: or anthropic: and a name."), address_field()];
+        let name = name.hint("Such as ollama:qwen3:8b, or openai: or anthropic: and a name.");
+        let other = [name].into_iter().chain(self.address_field());
         let typed = self.route(Some(page_request.get("address")));
         let host = page_request.get("other").parse().ok().and_then(|spec| typed.host(&spec));
         let form = form.fields([Field::radios("model", "Model", choices).value(default)]).fold("Another model", other);
@@ -50,6 +66,10 @@ impl Models {
             }
             return Some((spec.clone(), self.route(None)));
         }
+        if self.is_shared {
+            form.refuse("model", &Error::new("that model is not offered here", "choose one from the list"));
+            return None;
+        }
         let spec = form.text("other").parse().map_err(Error::from).and_then(|spec| self.permit(spec));
         let spec = spec.map_err(|error| form.refuse("other", &error)).ok()?;
         let route = self.route(form.optional("address").as_deref());
@@ -58,17 +78,25 @@ impl Models {
     }
 
     pub(crate) fn route(&self, address: Option<&str>) -> Route {
-        let address = address.map(str::trim).filter(|text| !text.is_empty()).map(String::from);
-        Route { models: self.configured.clone().at_untrusted_address(address.clone()), address }
+        let address = address.map(str::trim).filter(|text| !text.is_empty() && !self.is_shared).map(String::from);
+        let here = if self.is_shared { "the workbench's server" } else { "this computer" };
+        Route { models: self.configured.clone().at_untrusted_address(address.clone()), address, here }
+    }
+
+    pub(crate) fn address_field(&self) -> Option<Field> {
+        let hint = "Leave it empty for the usual server. No key is ever sent to an address typed here.";
+        (!self.is_shared).then(|| Field::text("address", "Server's address").optional().hint(hint))
     }
 
     /// An embedded model's name can be a path, so only those on offer are opened.
     pub(crate) fn permit(&self, spec: Spec) -> Result<Spec> {
-        if spec.backend() != Backend::Embedded || self.offered.contains(&spec) {
+        let has_a_seat = self.configured.seat_models.values().any(|seat_model| *seat_model == spec.to_string());
+        if self.offered.contains(&spec) || (spec.backend() != Backend::Embedded && (has_a_seat || !self.is_shared)) {
             return Ok(spec);
         }
         let hint = "set it as the model in kriterion.toml, and start the workbench again";
-        Err(Error::new(format!("`{spec}` is not one of this workbench's built-in models"), hint))
+        let kind = if self.is_shared { "models" } else { "built-in models" };
+        Err(Error::new(format!("`{spec}` is not one of this workbench's {kind}"), hint))
     }
 }
 
@@ -86,9 +114,9 @@ impl Route {
         match (self.host(spec), spec.backend()) {
             (Some(host), _) => format!("The text that it reads will be sent to {host}."),
             (None, Backend::Embedded) => {
-                "Runs on this computer, so your text stays here. Downloaded on first use.".into()
+                format!("Runs on {}, so your text stays here. Downloaded on first use.", self.here)
             }
-            (None, _) => "Served on this computer, so your text stays here.".into(),
+            (None, _) => format!("Served on {}, so your text stays here.", self.here),
         }
     }
 
@@ -97,15 +125,10 @@ impl Route {
         if self.address.as_ref().is_some_and(|url| !url.starts_with("http://") && !url.starts_with("https://")) {
             form.refuse("address", &Error::new("that is not a web address", "write it like http://127.0.0.1:8080/v1"));
         } else if let Some(host) = self.host(spec).filter(|host| !form.values("consent").contains(host)) {
-            let message = format!("the text that this model reads will leave this computer, for {host}");
+            let message = format!("the text that this model reads will leave {}, for {host}", self.here);
             form.refuse("consent", &Error::new(message, "tick the box if that is allowed"));
         }
     }
-}
-
-pub(crate) fn address_field() -> Field {
-    let hint = "Leave it empty for the usual server. No key is ever sent to an address typed here.";
-    Field::text("address", "Server's address").optional().hint(hint)
 }
 
 pub(crate) fn consent_field(hosts: impl IntoIterator<Item = String>) -> Option<Field> {

@@ -1,5 +1,8 @@
 //! A page: report blocks, forms and buttons in one frame. The templates escape every string.
 
+mod offered;
+
+use crate::caller::Caller;
 use crate::form::Form;
 use crate::page_request::{Answer, Reply};
 use axum::http::StatusCode;
@@ -111,7 +114,8 @@ impl Page {
         self.sections.iter().find_map(refused).unwrap_or(StatusCode::OK)
     }
 
-    pub fn html(&self, news: &[Block]) -> String {
+    /// There is no caller until the guard has let someone in.
+    pub fn html(self, news: &[Block], caller: Option<&Caller>) -> String {
         static TEMPLATES: LazyLock<Environment<'static>> = LazyLock::new(|| {
             let mut templates = Environment::new();
             let files = [
@@ -124,8 +128,15 @@ impl Page {
             templates.add_filter("printable", |text: &str| printable(text));
             templates
         });
-        let context =
-            json!({ "page": self, "news": kriterion_web::html(news, 2).trim(), "once": crate::random_name() });
+        let context = json!({
+            "page": match caller {
+                None | Some(Caller::Alone) => self,
+                Some(caller) => self.offered_to(caller),
+            },
+            "news": kriterion_web::html(news, 2).trim(),
+            "once": crate::random_name(),
+            "nameplate": caller.and_then(Caller::nameplate),
+        });
         let page = TEMPLATES.get_template("page.html").and_then(|template| template.render(Serde(&context)));
         page.expect("the built-in templates fit the page")
     }

@@ -1,6 +1,7 @@
 //! A request as a page sees it, and what a page can answer.
 
 use crate::access::Who;
+use crate::caller::Caller;
 use crate::page::{Page, link, sentences};
 use crate::{App, lock};
 use axum::RequestExt;
@@ -11,6 +12,8 @@ use axum::response::{Html, IntoResponse, Redirect, Response};
 use kriterion_core::fingerprint::{fingerprint, sha256};
 use kriterion_engine::Error;
 use kriterion_engine::case_folder::FolderError;
+use kriterion_service::ErrorKind;
+use kriterion_service::people::{Actor, Person};
 use kriterion_web::document::{Block, Tone};
 
 pub const MAX_FORM_BYTES: usize = 2 << 20;
@@ -22,6 +25,7 @@ pub struct PageRequest {
     pub posted: bool,
     pub path: String,
     pub file: Option<File>,
+    pub caller: Caller,
     parameters: Vec<(String, String)>,
     /// The query's fields, and then the form's.
     fields: Vec<(String, String)>,
@@ -53,13 +57,14 @@ pub struct Failure {
 }
 
 impl PageRequest {
-    pub async fn read(mut request: Request, limit: usize) -> Result<Self, Failure> {
+    pub async fn read(mut request: Request, caller: Caller, limit: usize) -> Result<Self, Failure> {
         let parameters: RawPathParams = request.extract_parts().await.map_err(|_| Failure::missing("page"))?;
         let pairs = |bytes: &[u8]| form_urlencoded::parse(bytes).into_owned().collect::<Vec<_>>();
         let mut page_request = Self {
             posted: request.method() == Method::POST,
             path: request.uri().path().into(),
             file: None,
+            caller,
             parameters: parameters.iter().map(|(name, value)| (name.into(), value.into())).collect(),
             fields: pairs(request.uri().query().unwrap_or_default().as_bytes()),
         };
@@ -91,20 +96,30 @@ impl PageRequest {
         Ok(page_request)
     }
 
-    /// Equal for two requests that send the same things to the same address.
+    /// Equal for two requests in which one person sends the same things to the same address.
     pub fn fingerprint(&self) -> String {
         let file = self.file.as_ref().map(|file| (&file.name, sha256(&file.bytes)));
-        fingerprint(&(&self.path, &self.fields, file))
+        fingerprint(&(self.person_id(), &self.path, &self.fields, file))
     }
 
     /// Whether whoever asks is one of these. Someone who works alone is all of them.
-    pub fn is(&self, _: Who) -> bool {
-        true
+    pub fn is(&self, who: Who) -> bool {
+        self.caller.is(who)
+    }
+
+    /// The listed person who is asking, as the list now has them.
+    pub fn person(&self) -> Option<&Person> {
+        self.caller.person()
     }
 
     /// Empty when no one in particular is asking.
     pub fn person_id(&self) -> &str {
-        ""
+        self.person().map_or("", |person| &person.id)
+    }
+
+    /// For any service function that edits or records.
+    pub fn actor(&self) -> &Actor {
+        self.caller.actor()
     }
 
     /// A named part of the address.
@@ -134,15 +149,16 @@ impl Reply {
     }
 
     pub fn respond(self, app: &App, page_request: &PageRequest) -> Response {
+        let person = page_request.person_id().to_owned();
         match self {
             Self::Page(page) => {
-                let news = lock(&app.news).remove(&page_request.path).unwrap_or_default();
-                (page.status(), Html(page.html(&news))).into_response()
+                let news = lock(&app.news).remove(&(person, page_request.path.clone())).unwrap_or_default();
+                (page.status(), Html(page.html(&news, Some(&page_request.caller)))).into_response()
             }
             Self::Redirect(address, news) => {
                 let response = Redirect::to(&address).into_response();
                 if !news.is_empty() {
-                    lock(&app.news).insert(address, news);
+                    lock(&app.news).insert((person, address), news);
                 }
                 response
             }
@@ -163,16 +179,32 @@ impl Failure {
     pub fn missing(what: &str) -> Self {
         Self::new(StatusCode::NOT_FOUND, format!("there is no such {what}"), "it may have been moved or deleted")
     }
-}
 
-impl IntoResponse for Failure {
-    fn into_response(self) -> Response {
+    pub fn crashed() -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "this page failed", "the terminal has the details to report")
+    }
+
+    pub fn respond(mut self, app: &App, caller: &Caller) -> Response {
+        if app.is_shared() {
+            self.error.message = app.workspace.without_own_path(&self.error.message);
+        }
+        self.page(Some(caller))
+    }
+
+    fn page(self, caller: Option<&Caller>) -> Response {
         let notice = Block::notice(Tone::Bad, ("failure", self.status.as_u16()), sentences(&self.error));
         let mut page = Page::new("This page cannot be shown").blocks([notice]);
-        if !matches!(self.status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
+        if caller.is_some() || !matches!(self.status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
             page = page.blocks([Block::paragraph(link("Back to the portfolio", "/"))]);
         }
-        (self.status, Html(page.html(&[]))).into_response()
+        (self.status, Html(page.html(&[], caller))).into_response()
+    }
+}
+
+/// For a request whose caller is not known.
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        self.page(None)
     }
 }
 
@@ -184,8 +216,12 @@ impl From<Error> for Failure {
 
 impl From<kriterion_service::Error> for Failure {
     fn from(error: kriterion_service::Error) -> Self {
-        let is_missing = error.kind == kriterion_service::ErrorKind::NotFound;
-        Self { status: if is_missing { StatusCode::NOT_FOUND } else { StatusCode::CONFLICT }, error: error.into() }
+        let status = match error.kind {
+            ErrorKind::NotFound => StatusCode::NOT_FOUND,
+            ErrorKind::Forbidden => StatusCode::FORBIDDEN,
+            _ => StatusCode::CONFLICT,
+        };
+        Self { status, error: error.into() }
     }
 }
 

@@ -1,24 +1,26 @@
 //! Every address, the page that answers it, and who may use it.
 
 use crate::access::{Route, Who};
+use crate::caller::Caller;
 use crate::guard::{Guard, protect};
 use crate::page_request::{Failure, PageRequest};
 use crate::{App, pages};
-use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request, State};
-use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::http::{Method, header};
+use axum::response::Response;
 use axum::routing::get;
+use axum::{Extension, Router};
 use std::sync::Arc;
 
 pub const STYLES: &str = "/assets/workbench.css";
+pub const SCRIPT: &str = "/assets/workbench.js";
 
 /// The pages of a case and of a run. Other features list their own, in `pages::routes`.
 pub fn table() -> Vec<Route> {
     use Who::{Approvers, Authors, Everyone, Members, Nobody};
     const VIEW_GIVERS: Who = Who::AnyOf(&[Members, Approvers]);
     const RUN_STARTERS: Who = Who::AnyOf(&[Authors, Approvers]);
-    const REVIEWERS: Who = Who::AnyOf(&[Authors, Approvers]);
+    const REPORTERS: Who = Who::AnyOf(&[Authors, Approvers]);
     let (page, upload) = (Route::page, Route::upload);
     let mut routes = vec![
         // Address, page, who may GET, who may POST.
@@ -54,9 +56,10 @@ pub fn table() -> Vec<Route> {
         page("/runs/{run}/corrections", pages::corrections::show, Everyone, Authors),
         page("/runs/{run}/view", pages::decide::first_view, VIEW_GIVERS, VIEW_GIVERS),
         page("/runs/{run}/decide", pages::decide::decide, Approvers, Approvers),
-        page("/runs/{run}/contract", pages::contract::sign, Approvers, Approvers),
-        page("/runs/{run}/review", pages::review::enter, REVIEWERS, REVIEWERS),
-        page("/runs/{run}/reviews/{number}", pages::review::correct, REVIEWERS, REVIEWERS),
+        page("/runs/{run}/countersign", pages::decide::countersign::sign, Approvers, Approvers),
+        page("/runs/{run}/contract", pages::contract::sign, REPORTERS, REPORTERS),
+        page("/runs/{run}/review", pages::review::enter, REPORTERS, REPORTERS),
+        page("/runs/{run}/reviews/{number}", pages::review::correct, REPORTERS, REPORTERS),
         page("/runs/{run}/course", pages::course::change, Approvers, Approvers),
     ];
     routes.extend(pages::routes());
@@ -67,30 +70,31 @@ pub fn router(app: Arc<App>, guard: Guard) -> Router {
     let styles = [kriterion_web::STYLESHEET, include_str!("../assets/workbench.css")].concat();
     let script = include_str!("../assets/workbench.js");
     let add = |router: Router<Arc<App>>, route: Route| {
-        let respond = move |State(app), request: Request| answer(app, request, route);
+        let respond = move |State(app), Extension(caller), request: Request| answer(app, caller, request, route);
         router.route(route.path, get(respond).post(respond).layer(DefaultBodyLimit::max(route.max_bytes)))
     };
     table()
         .into_iter()
         .fold(Router::new(), add)
         .route(STYLES, get(([(header::CONTENT_TYPE, "text/css; charset=utf-8")], styles)))
-        .route("/assets/workbench.js", get(([(header::CONTENT_TYPE, "text/javascript; charset=utf-8")], script)))
+        .route(SCRIPT, get(([(header::CONTENT_TYPE, "text/javascript; charset=utf-8")], script)))
         .fallback(async || Failure::missing("page"))
-        .layer(axum::middleware::from_fn_with_state(guard, protect))
+        .layer(axum::middleware::from_fn_with_state(Arc::new(guard), protect))
         .with_state(app)
 }
 
-/// Pages read files and compute, so they run off the thread that takes requests.
-async fn answer(app: Arc<App>, request: Request, route: Route) -> Result<Response, Failure> {
-    let page_request = PageRequest::read(request, route.max_bytes).await?;
-    if !page_request.is(if page_request.posted { route.post } else { route.get }) {
-        return Err(Failure::missing("page"));
-    }
+async fn answer(app: Arc<App>, caller: Caller, request: Request, route: Route) -> Response {
+    let answered = try_to_answer(app.clone(), caller.clone(), request, route).await;
+    answered.unwrap_or_else(|failure| failure.respond(&app, &caller))
+}
+
+async fn try_to_answer(app: Arc<App>, caller: Caller, request: Request, route: Route) -> Result<Response, Failure> {
+    caller.require(if request.method() == Method::POST { route.post } else { route.get })?;
+    let page_request = PageRequest::read(request, caller, route.max_bytes).await?;
+    // Pages read files and compute, so they run off the thread that takes requests.
     let work = move || {
         let answer = app.submissions.once(&page_request, || (route.handler)(&app, &page_request));
-        answer.map(|reply| reply.respond(&app, &page_request)).into_response()
+        answer.map(|reply| reply.respond(&app, &page_request))
     };
-    tokio::task::spawn_blocking(work).await.map_err(|_| {
-        Failure::new(StatusCode::INTERNAL_SERVER_ERROR, "this page failed", "the terminal has the details to report")
-    })
+    tokio::task::spawn_blocking(work).await.map_err(|_| Failure::crashed())?
 }

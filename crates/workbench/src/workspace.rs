@@ -42,6 +42,12 @@ impl Workspace {
         &self.root
     }
 
+    /// Leaves each path in a message as it is from the workspace.
+    pub fn without_own_path(&self, message: &str) -> String {
+        let prefix = |folder: &PathBuf| folder.join("").display().to_string();
+        self.allowed.iter().rev().fold(message.into(), |message, folder| message.replace(&prefix(folder), ""))
+    }
+
     /// Links to folders are not followed.
     pub fn cases(&self) -> Vec<Site> {
         let is_open = |entry: &DirEntry| {

@@ -1,6 +1,6 @@
 //! The outcome contract: how we will know whether the funding was right.
 
-use super::decide::owner;
+use super::decide::usual_owner;
 use super::run::{self, Record};
 use crate::App;
 use crate::form::{Choice, Field, Form};
@@ -25,7 +25,7 @@ pub fn sign(app: &App, page_request: &PageRequest) -> Answer {
     let standing = old.as_ref().map_or(1, |contract| contract.measures.len());
     let rows =
         page_request.get("rows").parse().unwrap_or(standing).clamp(1, MAX_MEASURES - 1) + usize::from(wants_more);
-    let mut form = form(&record, old.as_ref(), rows).filled(page_request);
+    let mut form = form(&record, page_request, old.as_ref(), rows).filled(page_request);
     if wants_more {
         form.forget_errors();
     } else if page_request.posted && form.is_sound() {
@@ -44,7 +44,7 @@ pub fn sign(app: &App, page_request: &PageRequest) -> Answer {
         };
         match form
             .is_sound()
-            .then(|| account::contract(&record.run.folder, &contract, &account::Actor::Typed, &ZonedDateTime::now()))
+            .then(|| account::contract(&record.run.folder, &contract, page_request.actor(), &ZonedDateTime::now()))
         {
             Some(Ok(recorded)) => return record.recorded("The outcome contract is signed.", recorded),
             Some(Err(error)) => {
@@ -90,7 +90,7 @@ fn measure_fields(row: usize, old: MeasureForm) -> impl Iterator<Item = Field> {
     fields.into_iter().map(move |(field, hint)| if row == 0 { field.hint(hint) } else { field.one_of_several() })
 }
 
-fn form(record: &Record, old: Option<&ContractForm>, rows: usize) -> Form {
+fn form(record: &Record, page_request: &PageRequest, old: Option<&ContractForm>, rows: usize) -> Form {
     let mut form = Form::new(record.url("/contract"), "Sign the contract").button("Add another measure", "more");
     for row in 0..rows {
         let stored = old.and_then(|contract| contract.measures.get(row)).cloned().unwrap_or_default();
@@ -107,7 +107,14 @@ fn form(record: &Record, old: Option<&ContractForm>, rows: usize) -> Form {
     let own = own.optional().value(written.join("\n"));
     let reasons = ticks.filter(|field| !field.has_nothing_to_tick()).into_iter().chain([own]);
     let started = old.map_or(date(ZonedDateTime::now().date()), |contract| date(&contract.baseline_date));
-    let owner = owner(record, "Who answers for the outcome");
+    let label = "Who answers for the outcome";
+    let owner = match page_request.person().zip(page_request.actor().people()) {
+        Some((person, people)) => {
+            let names = people.people.iter().map(|each| Choice::new(&each.name, &each.name));
+            Field::select("owner", label, names.collect()).value(&person.name)
+        }
+        None => Field::text("owner", label).value(usual_owner(record)),
+    };
     let owner = if let Some(old) = old { owner.value(&old.owner) } else { owner };
     let review = [
         Field::text("baseline_date", "Baseline date").hint("When today's figures were read.").value(started).narrow(),

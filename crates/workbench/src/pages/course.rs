@@ -16,15 +16,14 @@ pub fn change(app: &App, page_request: &PageRequest) -> Answer {
     let fields = [
         Field::radios("course", "What do you decide?", record.account.courses().into_iter().map(choice).collect()),
         Field::long("rationale", "Your reasons").hint("For someone who reads this in two years."),
-        owner(&record, "Who decides"),
     ];
+    let fields = fields.into_iter().chain(owner(page_request, &record, "Who decides"));
     let form = Form::new(&page_request.path, "Record the decision").fields(fields).back(record.url(""));
     let mut form = form.hide("seen", record.account.history.acts.len().to_string()).filled(page_request);
     if let Some(course) = form.word::<Course>("course").filter(|_| form.is_sound()) {
         let acts_seen = page_request.get("seen").parse().ok();
         let change = CourseForm { owner: form.text("owner"), rationale: form.text("rationale"), acts_seen };
-        match account::change_course(&record.run.folder, course, &change, &account::Actor::Typed, &ZonedDateTime::now())
-        {
+        match account::change_course(&record.run.folder, course, &change, page_request.actor(), &ZonedDateTime::now()) {
             Ok(recorded) => return record.recorded(&format!("The work is {}.", course.as_state()), recorded),
             Err(error) => form.refuse_for(error),
         }

@@ -1,14 +1,17 @@
 //! A person's own view, and then the advice and their decision.
 
+pub mod countersign;
+
 use super::run::Record;
 use crate::App;
 use crate::form::{Choice, Field, Form};
 use crate::page::link;
 use crate::page_request::{Answer, PageRequest, Reply};
 use jiff::ZonedDateTime;
+use kriterion_core::money::Currency;
 use kriterion_core::quantity;
 use kriterion_core::vocabulary::{Action, DO_NOTHING, Disposition};
-use kriterion_engine::life::{self, Funding};
+use kriterion_engine::life::{self, Act, Decision, Funding};
 use kriterion_service::account::{self, DecisionForm, Field as Asked, FirstViewForm};
 use kriterion_web::document::{Block, Text, Tone};
 use kriterion_web::wording::{lower, name, stage};
@@ -26,7 +29,7 @@ pub fn first_view(app: &App, page_request: &PageRequest) -> Answer {
     let mut form = first_view_form(&record).filled(page_request);
     if let (Some(action), true) = (form.word("action"), form.is_sound()) {
         let view = FirstViewForm { action, owner: form.text("owner"), note: form.optional("note") };
-        match account::first_view(&record.run.folder, &view, &account::Actor::Typed, &ZonedDateTime::now()) {
+        match account::first_view(&record.run.folder, &view, page_request.actor(), &ZonedDateTime::now()) {
             Ok(recorded) => return record.recorded("Your view is recorded.", recorded),
             Err(error) => form.refuse_for(error),
         }
@@ -38,7 +41,7 @@ pub fn first_view_form(record: &Record) -> Form {
     Form::new(record.url("/view"), "Record my view").fields([
         Field::radios("action", "What would you do?", Choice::words(Action::meaning)),
         Field::long("note", "Why").optional(),
-        owner(record, "Whose view is it?"),
+        Field::text("owner", "Whose view is it?").value(usual_owner(record)),
     ])
 }
 
@@ -59,13 +62,18 @@ pub fn decide(app: &App, page_request: &PageRequest) -> Answer {
     if !record.has_advice() || record.disclosure() == Advice::Omitted {
         return Ok(Reply::to(record.url("")));
     }
+    record.account.may_decide(page_request.actor()).map_err(kriterion_service::Error::from)?;
     let mut asked: Vec<Asked> =
         QUESTIONS.into_iter().filter(|it| page_request.all("asked").any(|on| on == it.to_string())).collect();
     let mut form = decision_form(&record, page_request, &asked).filled(page_request);
     let entered = page_request.posted.then(|| entered(&mut form, page_request)).flatten();
     match entered
-        .map(|decision| account::decide(&record.run.folder, &decision, &account::Actor::Typed, &ZonedDateTime::now()))
+        .map(|decision| account::decide(&record.run.folder, &decision, page_request.actor(), &ZonedDateTime::now()))
     {
+        Some(Ok(recorded)) if matches!(*recorded.act, Act::Referral(_)) => {
+            return record
+                .recorded("The decision is recorded, and releases nothing until it is countersigned.", recorded);
+        }
         Some(Ok(recorded)) => return record.recorded("The decision is recorded.", recorded),
         Some(Err(error)) => {
             let is_new = |question: &Asked| error.field == Some(question.to_string()) && !asked.contains(question);
@@ -76,6 +84,20 @@ pub fn decide(app: &App, page_request: &PageRequest) -> Answer {
         }
         None => {}
     }
+    let awaiting = record.awaiting().map(countersign::terms);
+    let page = record.page("", "Decide").blocks(record.report().account_alone().into_iter().chain(awaiting));
+    let grounds = if is_advised(&record) { advice(&record) } else { appraisal(&record) };
+    let blocks = grounds.into_iter().chain(limit(&record, page_request));
+    // A form that comes back goes first, so that its errors are in sight.
+    if page_request.posted { page.form(form).blocks(blocks).show() } else { page.blocks(blocks).form(form).show() }
+}
+
+/// False for a run that no model took part in.
+fn is_advised(record: &Record) -> bool {
+    record.run.deliberation.recommendation.is_some()
+}
+
+fn advice(record: &Record) -> Vec<Block> {
     let document = record.document(Advice::Open);
     let is_advice = |block: &&Block| matches!(block, Block::Sealed(sealed) if sealed.region == "recommendation");
     let advice = document.views.iter().flat_map(|view| &view.blocks).filter(is_advice).cloned();
@@ -87,17 +109,45 @@ pub fn decide(app: &App, page_request: &PageRequest) -> Answer {
     let view = record.life.first_view.as_ref().map(|view| {
         Block::notice(Tone::Neutral, ("first-view", view.action), format!("Your own view was: {}.", lower(view.action)))
     });
-    let (page, blocks) = (
-        record.page("", "Decide").blocks(record.report().account_alone()),
-        view.into_iter().chain(advice).chain([grounds]),
-    );
-    // A form that comes back goes first, so that its errors are in sight.
-    if page_request.posted { page.form(form).blocks(blocks).show() } else { page.blocks(blocks).form(form).show() }
+    view.into_iter().chain(advice).chain([grounds]).collect()
+}
+
+fn appraisal(record: &Record) -> Vec<Block> {
+    let paper = [link("The board paper", record.url("/paper")), "has the full analysis. No model has advised.".into()];
+    let question = Block::Question((&record.run.case.brief.decision_requested).into());
+    let realism = Analysis::new(&record.run.case, None).realism();
+    let figures = record.report().figures_without_advice();
+    [realism, question].into_iter().chain(figures).chain([Block::note(Text::join(paper, " "))]).collect()
+}
+
+/// Says beforehand when a countersignature will be needed.
+fn limit(record: &Record, page_request: &PageRequest) -> Option<Block> {
+    let (limit, people) = (page_request.person()?.limit?, page_request.actor().people()?);
+    let currency = record.run.case.currency();
+    let limit = people.currency.as_deref().map_or(currency, Currency).full(limit);
+    let released = Funding::before(&record.run, &record.account.history, None).released;
+    let text = match people.currency.as_deref() {
+        Some(own) if own != currency.0 => format!(
+            "Your limit is {limit}, and this case is in {}, so any money that you release needs a countersignature.",
+            currency.0
+        ),
+        _ => format!(
+            "Your limit is {limit} for all that is released on one case, and other decisions have released {} on this \
+             one. Above that limit, your decision releases nothing until another approver countersigns it.",
+            currency.full(released)
+        ),
+    };
+    Some(Block::notice(Tone::Neutral, ("limit", limit), text))
+}
+
+/// The decision that a new one would replace: the one that stands, or else one that awaits a countersignature.
+fn earlier(record: &Record) -> Option<&Decision> {
+    record.life.decision.as_deref().or(record.awaiting().map(|awaiting| &awaiting.decision))
 }
 
 fn entered(form: &mut Form, page_request: &PageRequest) -> Option<DecisionForm> {
-    let (action, disposition) =
-        form.word("action").zip(form.word::<Disposition>("disposition")).filter(|_| form.is_sound())?;
+    let disposition = form.word::<Disposition>("disposition");
+    let action = form.word("action").filter(|_| form.is_sound())?;
     Some(DecisionForm {
         option: form.optional("option"),
         stage: form.optional("stage"),
@@ -115,7 +165,7 @@ fn entered(form: &mut Form, page_request: &PageRequest) -> Option<DecisionForm> 
 
 /// A correction starts from the decision as it stands.
 fn decision_form(record: &Record, page_request: &PageRequest, asked: &[Asked]) -> Form {
-    let (earlier, currency) = (record.life.decision.as_deref(), record.run.case.currency());
+    let (earlier, currency) = (earlier(record), record.run.case.currency());
     let dispositions = Choice::words(|disposition: Disposition| match disposition {
         Disposition::Accept => "I decide just as it advises",
         Disposition::Modify => "I take some of it",
@@ -127,7 +177,7 @@ fn decision_form(record: &Record, page_request: &PageRequest, asked: &[Asked]) -
         .hint("Leave it empty for the amount of the stage, or for what is left of the ask if you scale without one.")
         .values(released.map(|amount| quantity::shown(amount, Some(currency.0), currency)));
     let mut fields = vec![
-        Field::radios("action", "What do you decide?", priced_actions(record))
+        Field::radios("action", "What do you decide?", priced_actions(record, page_request))
             .values(earlier.map(|decision| decision.action.to_string())),
         amount,
     ];
@@ -138,14 +188,12 @@ fn decision_form(record: &Record, page_request: &PageRequest, asked: &[Asked]) -
         let reason = Field::long("release_reason", "Why more money is released").one_of_several();
         fields.push(reason.hint("Needed for money beyond the ask, or after a kill criterion has tripped."));
     }
-    fields.extend([
-        Field::radios("disposition", "How does that stand to the advice?", dispositions)
-            .values(earlier.and_then(|decision| decision.disposition).map(|disposition| disposition.to_string())),
-        Field::long("rationale", "Your reasons")
-            .hint("For someone who reads this in two years.")
-            .values(earlier.map(|decision| decision.rationale.clone())),
-        owner(record, "Who decides"),
-    ]);
+    let disposition = Field::radios("disposition", "How does that stand to the advice?", dispositions)
+        .values(earlier.and_then(|decision| decision.disposition).map(|disposition| disposition.to_string()));
+    fields.extend(is_advised(record).then_some(disposition));
+    let rationale = Field::long("rationale", "Your reasons").hint("For someone who reads this in two years.");
+    fields.push(rationale.values(earlier.map(|decision| decision.rationale.clone())));
+    fields.extend(owner(page_request, record, "Who decides"));
     if earlier.is_some() {
         // A form that was opened before the decision was made is no correction, and is refused as out of date.
         let reason =
@@ -161,17 +209,18 @@ fn decision_form(record: &Record, page_request: &PageRequest, asked: &[Asked]) -
     }
     let form = Form::new(record.url("/decide"), "Record the decision").group("Your decision", "", fields);
     let form = asked.iter().fold(form, |form, question| form.hide("asked", question.to_string()));
-    form.fold("More detail", details(record).map(Field::optional))
+    form.fold("More detail", details(record).into_iter().map(Field::optional))
         .hide("seen", record.account.history.acts.len().to_string())
         .hide("corrects", if earlier.is_some() { "yes" } else { "no" })
         .back(record.url(""))
 }
 
-fn details(record: &Record) -> [Field; 4] {
-    let (earlier, currency) = (record.life.decision.as_deref(), record.run.case.currency());
+fn details(record: &Record) -> Vec<Field> {
+    let (earlier, currency) = (earlier(record), record.run.case.currency());
     let (usual_option, usual_stage) = match earlier {
         Some(_) => ("As before", "As before, or the next one for a new action"),
-        None => ("As advised", "The next one for this action"),
+        None if is_advised(record) => ("As advised", "The next one for this action"),
+        None => ("The one proposed", "The next one for this action"),
     };
     let options = life::options(&record.run).into_iter().map(|id| Choice::new(&id, name(&id)));
     let mut stages = vec![Choice::new("", usual_stage)];
@@ -182,39 +231,50 @@ fn details(record: &Record) -> [Field; 4] {
         }
     }
     let lines = |lines: Option<Vec<String>>| lines.filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n"));
-    [
+    let mut fields = vec![
         Field::select("option", "Option", [Choice::new("", usual_option)].into_iter().chain(options).collect()),
         Field::select("stage", "Stage", stages),
         Field::long("gate", "What else must be known before more money is released")
             .hint("One on each line.")
             .values(lines(earlier.map(|decision| decision.own_gate()))),
-        Field::long("overrides", "Parts of the advice that you set aside")
-            .hint("One on each line.")
-            .values(lines(earlier.map(|decision| decision.overrides.clone()))),
-    ]
+    ];
+    let overrides = Field::long("overrides", "Parts of the advice that you set aside").hint("One on each line.");
+    fields.extend(is_advised(record).then(|| overrides.values(lines(earlier.map(|it| it.overrides.clone())))));
+    fields
 }
 
 /// Each action, with what it would release for the option that is advised.
-fn priced_actions(record: &Record) -> Vec<Choice> {
+fn priced_actions(record: &Record, page_request: &PageRequest) -> Vec<Choice> {
     let advice = record.run.deliberation.recommendation.as_ref();
     let option = advice.and_then(|advice| advice.option.as_deref());
     let funding = Funding::before(&record.run, &record.account.history, option.filter(|id| *id != DO_NOTHING));
-    let money = |amount| record.run.case.currency().full(amount);
+    let (currency, listed) = (record.run.case.currency(), page_request.person().zip(page_request.actor().people()));
+    let price = |amount: f64, what: &str| {
+        let total = Some(funding.released + amount);
+        let is_beyond =
+            amount > 0.0 && listed.is_some_and(|(person, people)| !people.covers(person, total, currency.0));
+        format!("{} {what}{}", currency.full(amount), if is_beyond { ", which needs a countersignature" } else { "" })
+    };
     let priced = |(choice, action): (Choice, &Action)| {
         let usual = match funding.next(*action) {
-            Some(rung) => Some(format!("{} for “{}”", money(rung.amount), stage(rung))),
-            None => (*action == Action::Scale).then(|| format!("{} is left of the ask", money(funding.left_of_ask()))),
+            Some(rung) => Some(price(rung.amount, &format!("for “{}”", stage(rung)))),
+            None => (*action == Action::Scale).then(|| price(funding.left_of_ask(), "is left of the ask")),
         };
         let advised = advice.filter(|advice| advice.action == *action).and_then(|advice| funding.advised(advice));
-        let advised = advised.map(|amount| format!("{} if you accept the advice", money(amount)));
+        let advised = advised.map(|amount| price(amount, "if you accept the advice"));
         let prices: Vec<String> = usual.into_iter().chain(advised).collect();
         if prices.is_empty() { choice } else { choice.hint(prices.join("; ")) }
     };
     Choice::words(Action::meaning).into_iter().zip(Action::VARIANTS).map(priced).collect()
 }
 
-pub fn owner(record: &Record, label: &str) -> Field {
+/// The field for a typed name. A listed person has none, since the act is theirs.
+pub fn owner(page_request: &PageRequest, record: &Record, label: &str) -> Option<Field> {
+    page_request.person().is_none().then(|| Field::text("owner", label).value(usual_owner(record)))
+}
+
+pub fn usual_owner(record: &Record) -> String {
     let earlier = record.life.decision.as_ref().map(|decision| &decision.owner);
     let earlier = earlier.or(record.life.first_view.as_ref().map(|view| &view.owner));
-    Field::text("owner", label).value(earlier.cloned().unwrap_or_else(|| name(&record.run.case.brief.decision_owner)))
+    earlier.cloned().unwrap_or_else(|| name(&record.run.case.brief.decision_owner))
 }

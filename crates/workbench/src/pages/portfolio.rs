@@ -1,5 +1,7 @@
 //! The home page. It shows what people have decided, and never what a committee advised.
 
+mod waiting;
+
 use super::run::{self, Listed};
 use crate::App;
 use crate::editor::Editor;
@@ -18,7 +20,7 @@ use std::collections::{BTreeSet, HashMap};
 /// Each case's newest run, by the case's id.
 type NewestRuns = HashMap<String, Listed>;
 
-pub fn show(app: &App, _: &PageRequest) -> Answer {
+pub fn show(app: &App, page_request: &PageRequest) -> Answer {
     let (portfolio, notes) = match portfolio(app) {
         Ok(portfolio) => (portfolio, Vec::new()),
         Err(failure) => {
@@ -55,14 +57,17 @@ pub fn show(app: &App, _: &PageRequest) -> Answer {
         rows.push(row);
     }
 
+    let newest_run = |account: &Account| runs.get(&account.case_id);
+    let waiting = waiting::part(page_request, &portfolio, newest_run, ZonedDateTime::now().date());
     let starts = [Link::main("Start a case", "/new"), Link::new("Open an example", "/examples")];
     if rows.is_empty() && portfolio.unreadable.is_empty() {
         let page = Page::new("Welcome to Kriterion").blocks(warnings(&notes).chain(welcome()));
-        return page.buttons(starts).blocks([kept_in(app)]).show();
+        return page.buttons(starts).blocks(kept_in(app)).show();
     }
     let page =
         PortfolioPage::with_rows(&portfolio, rows).link_reviews(|due| run::url(&due.run, "/review"), "/reviews.ics");
-    Page::new("Portfolio").buttons(starts).blocks(warnings(&notes).chain(page.blocks()).chain([kept_in(app)])).show()
+    let top = waiting.into_iter().fold(Page::new("Portfolio"), |top, waiting| top.blocks([waiting]));
+    top.buttons(starts).blocks(warnings(&notes).chain(page.blocks()).chain(kept_in(app))).show()
 }
 
 pub fn calendar(app: &App, _: &PageRequest) -> Answer {
@@ -92,8 +97,9 @@ fn welcome() -> Vec<Block> {
     ]
 }
 
-fn kept_in(app: &App) -> Block {
-    Block::note(format!("Your work is kept on this computer, in {}.", app.workspace.root().display()))
+fn kept_in(app: &App) -> Option<Block> {
+    let place = app.workspace.root().display();
+    (!app.is_shared()).then(|| Block::note(format!("Your work is kept on this computer, in {place}.")))
 }
 
 fn row(site: &Site, outline: &Outline, account: Option<&Account>, runs: &NewestRuns) -> Result<CaseRow, Problems> {

@@ -6,7 +6,7 @@ use super::run::Record;
 use crate::App;
 use crate::form::Form;
 use crate::jobs::{JobState, Liveness};
-use crate::models::{address_field, consent_field};
+use crate::models::consent_field;
 use crate::page::{Link, sentence, sentences};
 use crate::page_request::{Answer, PageRequest, Reply};
 use kriterion_core::records::distinct;
@@ -116,8 +116,8 @@ fn resume_form(app: &App, record: &Record, address: Option<&str>) -> Form {
     let form = Form::new(record.url("/resume"), "Resume the run");
     let form = match specs.iter().all(|spec| app.models.offered.contains(spec)) {
         true if specs.iter().all(|spec| spec.backend() == Backend::Embedded) => form,
-        true => form.fold("Use another server", [address_field()]),
-        false => form.fields([address_field()]),
+        true => form.fold("Use another server", app.models.address_field()),
+        false => form.fields(app.models.address_field()),
     };
     form.fields(consent_field(distinct(specs.iter().filter_map(|spec| route.host(spec)))))
 }

@@ -29,7 +29,7 @@ pub fn enter(app: &App, page_request: &PageRequest) -> Answer {
     }
     if page_request.posted && form.is_sound() {
         let (review, renamed) = entered(&form, contract, case);
-        match account::review(&record.run.folder, &review, &account::Actor::Typed, &now) {
+        match account::review(&record.run.folder, &review, page_request.actor(), &now) {
             Ok(recorded) => return record.recorded("The review is recorded.", recorded),
             Err(error) => form.refuse_renamed(error, renamed),
         }
@@ -61,7 +61,7 @@ pub fn correct(app: &App, page_request: &PageRequest) -> Answer {
             false => (ReviewChange::Replace(review), "The review is corrected."),
         };
         let correction = ReviewCorrectionForm { number, reason: form.text("reason"), change };
-        match account::correct_review(&record.run.folder, &correction, &account::Actor::Typed, &ZonedDateTime::now()) {
+        match account::correct_review(&record.run.folder, &correction, page_request.actor(), &ZonedDateTime::now()) {
             Ok(recorded) => return record.recorded(news, recorded),
             Err(error) => form.refuse_renamed(error, renamed),
         }
