@@ -1,7 +1,8 @@
-//! `--as PERSON [--key FILE]`, which every command that records an act takes.
+//! `--as PERSON [--key FILE]`, which every command that records an act or edits a case takes.
 
 use crate::terminal;
 use anyhow::Result;
+use kriterion_engine::case_folder::{Author, CaseFolder};
 use kriterion_people::{Key, KeyError, public_key};
 use kriterion_service::people::{Actor, Workspace};
 use std::path::{Path, PathBuf};
@@ -48,6 +49,19 @@ impl ActAs {
         // No one is asked for the passphrase of a key that would be refused anyway.
         let key = if key.is_locked() && key.public() == listed { unlock(&key, &file)? } else { key };
         Ok(Actor::with_key(workspace, id, key)?)
+    }
+
+    /// Who makes or edits the case at this path.
+    pub fn author(&self, path: impl AsRef<Path>) -> Result<Author> {
+        Ok(Author::new(self.actor(path)?, self.name()))
+    }
+
+    /// The case, for this person to change. It refuses someone who may not.
+    pub fn editing(&self, case: CaseFolder) -> Result<CaseFolder> {
+        let author = self.author(case.path())?;
+        let case = case.acting_as(author);
+        case.require_author()?;
+        Ok(case)
     }
 
     pub fn name(&self) -> Option<&str> {

@@ -1,3 +1,4 @@
+use crate::act_as::ActAs;
 use crate::stored_run::StoredRun;
 use crate::terminal;
 use kriterion_core::money::Currency;
@@ -17,6 +18,8 @@ pub struct Args {
     /// The case's folder, or its case.toml. Without --accept, the list says which corrections it has adopted
     #[arg(long, value_name = "CASE")]
     case: Option<PathBuf>,
+    #[command(flatten)]
+    who: ActAs,
     /// For a correction that depends on an event: that event has now happened
     #[arg(long, requires = "accept")]
     event_happened: bool,
@@ -24,9 +27,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (folder, case) = (args.run.folder()?, args.case.as_ref().map(CaseFolder::open).transpose()?);
-    if let Some((correction, case)) = args.accept.zip(case.as_ref()) {
+    if let Some((correction, case)) = args.accept.zip(case.clone()) {
+        let case = args.who.editing(case)?;
         let adopted =
-            corrections::adopt(&folder, case, &AdoptRequest { correction, event_happened: args.event_happened })?;
+            corrections::adopt(&folder, &case, &AdoptRequest { correction, event_happened: args.event_happened })?;
         adopted.warnings.iter().map(terminal::one_line).for_each(terminal::warn);
         if args.run.json {
             return terminal::print_json(&adopted);

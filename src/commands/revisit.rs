@@ -29,15 +29,15 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let parent = RunFolder::find(&args.run.runs_dir, &args.parent)?;
     kriterion_service::advice::require_unsealed(&parent)?;
-    let current = CaseFolder::open(&args.case)?.load()?.case;
-    let revisit = life::revisit(&parent, &args.run.runs_dir, &current)?;
+    let folder = CaseFolder::open(&args.case)?;
+    let revisit = life::revisit(&parent, &args.run.runs_dir, &folder.load()?.case)?.traced(&folder);
     revisit.warnings.iter().map(terminal::one_line).for_each(terminal::warn);
     if !args.run.json {
         terminal::show(&views::revisit::changes(&revisit));
         terminal::print("");
     }
     if revisit.is_new {
-        let request = RunRequest::revisiting(revisit, &args.run.runs_dir);
+        let request = RunRequest::revisiting(revisit, &args.run.runs_dir).of_folder(&folder);
         args.run.launch(RunRequest { condition: args.condition, seed: args.seed, ..request })
     } else if args.run.json {
         terminal::print_json(&json!({ "run_id": null, "parent_run": revisit.parent_run, "since": revisit.since }))

@@ -24,13 +24,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let case = CaseFolder::open(&args.case)?.load()?.case;
+    let folder = CaseFolder::open(&args.case)?;
+    let case = folder.load()?.case;
     let Args { case: path, condition, seed, perturbation, run } = args;
     run.launch(RunRequest {
         case_path: Some(path),
         condition,
         seed,
         perturbation,
-        ..RunRequest::new(case, &run.runs_dir)
+        ..RunRequest::new(case, &run.runs_dir).of_folder(&folder)
     })
 }

@@ -1,3 +1,4 @@
+use crate::act_as::ActAs;
 use crate::terminal;
 use kriterion_engine::Error;
 use kriterion_engine::case_folder::{CaseFolder, Step};
@@ -14,6 +15,8 @@ pub struct Args {
     /// List the changes that can be undone, and change nothing
     #[arg(long)]
     list: bool,
+    #[command(flatten)]
+    who: ActAs,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -24,6 +27,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.list {
         return list(&folder, args.json);
     }
+    let folder = args.who.editing(folder)?;
     let step = if args.redo { folder.redo(None) } else { folder.undo(None) }.map_err(Error::from)?;
     if args.json {
         return terminal::print_json(&step);
@@ -45,7 +49,9 @@ fn list(folder: &CaseFolder, json: bool) -> anyhow::Result<()> {
     }
     let steps = history.redo.iter().rev().map(|step| (step, " [undone]"));
     for (step, state) in steps.chain(history.undo.iter().map(|step| (step, ""))) {
-        terminal::print(format!("{}  {}{state}", step.time.strftime("%Y-%m-%d %H:%M UTC"), summary(step)));
+        let name = step.by.as_ref().map(|by| &by.name).or(step.typed_name.as_ref());
+        let by = name.map_or(String::new(), |name| format!(", by {}", terminal::one_line(name)));
+        terminal::print(format!("{}  {}{by}{state}", step.time.strftime("%Y-%m-%d %H:%M UTC"), summary(step)));
     }
     Ok(())
 }

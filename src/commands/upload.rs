@@ -1,5 +1,6 @@
 //! What `econ import` and `ledger import` share.
 
+use crate::act_as::ActAs;
 use crate::terminal;
 use kriterion_core::vocabulary::parse_word;
 use kriterion_engine::case_folder::CaseFolder;
@@ -28,6 +29,8 @@ pub struct Args {
     /// keep or skip: whether hidden rows and columns count
     #[arg(long, value_name = "WHAT", value_parser = parse_word::<Hidden>, help_heading = SETTLE)]
     pub hidden: Option<Hidden>,
+    #[command(flatten)]
+    who: ActAs,
     /// Print JSON
     #[arg(long)]
     pub json: bool,
@@ -40,6 +43,7 @@ impl Args {
         import: impl FnOnce(&CaseFolder, &Upload<'_>, Mode<'_>) -> Result<Imported<Report>, ImportError>,
     ) -> anyhow::Result<Imported<Report>> {
         let folder = CaseFolder::open(&self.case)?;
+        let folder = if self.dry_run { folder } else { self.who.editing(folder)? };
         let mut bytes = Vec::new();
         fs_err::File::open(&self.file)?.take(MAX_UPLOAD_BYTES + 1).read_to_end(&mut bytes)?;
         let name = self.file.display().to_string();

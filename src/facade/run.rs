@@ -23,7 +23,8 @@ pub fn run(case: impl AsRef<Path>, runs_dir: impl AsRef<Path>, options: &RunOpti
     let condition = if no_model { Some(Condition::NoModel) } else { condition };
     let recipe = recipe.as_deref().map(parse_word).transpose().map_err(Error::unknown_word("recipe"))?;
     let finish = || -> service::Result<RunFolder> {
-        let usual = RunRequest::new(CaseFolder::open(&case)?.load()?.case, runs_dir.as_ref());
+        let folder = CaseFolder::open(&case)?;
+        let usual = RunRequest::new(folder.load()?.case, runs_dir.as_ref()).of_folder(&folder);
         let request = RunRequest {
             case_path: Some(case.as_ref().into()),
             recipe,

@@ -273,8 +273,8 @@ pub struct TracedChange {
 pub enum EditedBy {
     /// A listed person, whose signature on the edit holds.
     Person { id: String, name: String, time: Timestamp },
-    /// It was made through Kriterion, and no signature that holds says by whom.
-    Unsigned { time: Timestamp },
+    /// It was made through Kriterion, and no signature that holds says by whom. A name is as it was typed.
+    Unsigned { name: Option<String>, time: Timestamp },
     /// The file was changed in some other way.
     Outside,
 }

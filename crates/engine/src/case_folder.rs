@@ -1,21 +1,30 @@
 //! A case's files on disk: read as text, and changed in steps that can be undone.
 
+mod author;
 mod change;
 mod create;
+mod edits;
 mod evidence;
 mod files;
 mod freeze;
 mod history;
 mod misnamed;
+mod remove;
+mod trace;
+mod values;
 mod workbook;
 
+pub use author::Author;
 pub use change::Change;
 pub use create::blank;
+pub use edits::Edit;
 pub use files::{decode_text, read_text};
 pub use freeze::freeze;
-pub use history::{FileChange, HISTORY, History, Step, UndoError};
+pub use history::{FileChange, HISTORY, History, Kind as EditKind, Step, UndoError};
+pub(crate) use trace::changes_between;
 pub use workbook::read_workbook;
 
+use crate::life::Refusal;
 use kriterion_core::load::{CASE_FILE, ECONOMICS_FILE, INJECTION_FILE, Loaded, Sources, load};
 use kriterion_core::problem::Problems;
 use std::path::{Path, PathBuf};
@@ -27,6 +36,7 @@ const CHARTERS: &str = "charters";
 pub struct CaseFolder {
     folder: PathBuf,
     case_file: PathBuf,
+    author: Author,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -39,6 +49,9 @@ pub enum FolderError {
     Refused(Problems),
     #[error("{}: {message}\nhint: {hint}", path.display())]
     File { path: PathBuf, message: String, hint: &'static str },
+    /// The workspace has people, and the change is not that of one who may edit.
+    #[error("{}", .0.error)]
+    Forbidden(Box<Refusal>),
     #[error(transparent)]
     Io(#[from] std::io::Error),
 }
@@ -56,7 +69,7 @@ impl CaseFolder {
             let hint = "give a case folder or its case.toml, or start one with `kriterion new DIR`";
             return Err(FolderError::file(&case_file, "there is no case here", hint));
         }
-        Ok(Self { folder: case_file.parent().unwrap_or(Path::new("")).into(), case_file })
+        Ok(Self { folder: case_file.parent().unwrap_or(Path::new("")).into(), case_file, author: Author::default() })
     }
 
     pub fn path(&self) -> &Path {
@@ -125,6 +138,20 @@ impl CaseFolder {
         if name == CASE_FILE { self.case_file.clone() } else { self.folder.join(name) }
     }
 
+    /// The names on disk of the files that hold the case's values, whether or not each is there.
+    fn own_files(&self) -> Vec<String> {
+        let charters = self.charter_names().unwrap_or_default().into_iter().map(|name| format!("{CHARTERS}/{name}"));
+        [self.case_file_name(), ECONOMICS_FILE.into(), INJECTION_FILE.into()].into_iter().chain(charters).collect()
+    }
+
+    fn is_own_file(&self, name: &str) -> bool {
+        [&self.case_file_name(), ECONOMICS_FILE, INJECTION_FILE].contains(&name) || name.starts_with("charters/")
+    }
+
+    fn case_file_name(&self) -> String {
+        self.case_file.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
     fn charter_names(&self) -> Result<Vec<String>, FolderError> {
         let folder = self.folder.join(CHARTERS);
         if !folder.is_dir() {
@@ -151,11 +178,18 @@ impl FolderError {
     }
 }
 
+impl From<Refusal> for FolderError {
+    fn from(refusal: Refusal) -> Self {
+        Self::Forbidden(Box::new(refusal))
+    }
+}
+
 impl From<FolderError> for crate::Error {
     fn from(error: FolderError) -> Self {
         match error {
             FolderError::File { path, message, hint } => Self::new(format!("{}: {message}", path.display()), hint),
             FolderError::Io(error) => error.into(),
+            FolderError::Forbidden(refusal) => refusal.error,
             FolderError::Invalid(_) | FolderError::Refused(_) => Self { message: error.to_string(), hint: None },
         }
     }

@@ -67,7 +67,7 @@ pub fn of(run: &Run) -> Measures {
         .flat_map(|advice| record.final_positions().iter().filter(|seat| seat.recommendation != advice.action));
     let answered = record.positions_initial.len() + record.positions_revised.as_ref().map_or(0, Vec::len);
     let abstained = run.manifest.abstentions.len();
-    let counted = usage.calls > 0 && usage.calls_without_counts == 0;
+    let counted = (usage.calls > 0 || run.manifest.has_no_model()) && usage.calls_without_counts == 0;
     Measures {
         unsupported: Share::among(reasons.iter().map(Scored::is_unsupported)),
         altered_numbers: Share::among(reasons.iter().map(|reason| reason.faults.figure.is_some())),

@@ -125,6 +125,7 @@ impl From<FolderError> for Error {
                 Self::new(ErrorKind::Failed, format!("{}: {message}", path.display()), hint)
             }
             FolderError::Io(error) => error.into(),
+            FolderError::Forbidden(refusal) => (*refusal).into(),
         }
     }
 }

@@ -1,3 +1,4 @@
+use crate::act_as::ActAs;
 use crate::terminal;
 use kriterion_core::load::Loaded;
 use kriterion_core::vocabulary::{Period, parse_word};
@@ -52,6 +53,8 @@ pub struct Args {
     /// Forget the options and inputs that are linked already
     #[arg(long, requires = "npv")]
     replace: bool,
+    #[command(flatten)]
+    who: ActAs,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -72,6 +75,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         preferred,
         drop,
         replace,
+        who,
         json,
     } = args;
     let folder = CaseFolder::open(case)?;
@@ -94,7 +98,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return list_candidates(&file, json);
     }
 
-    let linked = link::link(&folder, &file, &request)?;
+    let linked = link::link(&who.editing(folder.clone())?, &file, &request)?;
     // Someone who is already naming inputs needs no suggestions.
     let npv = request.npv.as_deref().filter(|_| json || request.inputs.is_empty());
     let behind = npv.map(|npv| link::behind(&file, npv)).transpose()?;

@@ -1,3 +1,4 @@
+use crate::act_as::ActAs;
 use crate::terminal;
 use kriterion_core::case::{Evidence, Term};
 use kriterion_core::vocabulary::{Attestation, Category, Level, parse_word};
@@ -52,13 +53,15 @@ pub struct Args {
     /// The source's own words
     #[arg(long, allow_hyphen_values = true)]
     quote: Option<String>,
+    #[command(flatten)]
+    who: ActAs,
     /// Print the item as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let folder = CaseFolder::open(&args.case)?;
+    let folder = args.who.editing(CaseFolder::open(&args.case)?)?;
     let Args {
         category, attestation, strength, claim, source, period, supports, contradicts, tags, url, quote, ..
     } = args;

@@ -1,4 +1,5 @@
-//! The one way in which a case's files are changed: under a lock, all at once, and so that it can be undone.
+//! The one way in which a case's files are changed: by someone who may, under a lock, all at once, and so that
+//! it can be undone.
 
 use super::{CaseFolder, FolderError, files, history};
 use kriterion_core::load::Sources;
@@ -40,6 +41,7 @@ impl CaseFolder {
     /// Reads, changes and saves under a lock, so that changes made at the same time all survive.
     /// The result need not load, so that a case can be mended one fault at a time. [`Self::edit`] insists that it does.
     pub fn change<T, E: From<FolderError>>(&self, make: impl FnOnce(&mut Change) -> Result<T, E>) -> Result<T, E> {
+        self.require_author()?;
         let _lock = files::lock(self.path()).map_err(FolderError::from)?;
         let before = self.sources()?;
         let mut change = Change { sources: before.clone(), description: UNNAMED.into(), others: Vec::new() };
@@ -54,7 +56,7 @@ impl CaseFolder {
     fn contents(&self, before: &Sources, after: &Sources) -> Result<Vec<history::Contents>, FolderError> {
         let (before, after) = (before.files(), after.files());
         let on_disk = |name: &str| match self.file(name) == self.case_file {
-            true => self.case_file.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            true => self.case_file_name(),
             false => name.to_owned(),
         };
         let removed = before.iter().filter(|(name, _)| after.iter().all(|(kept, _)| kept != name));

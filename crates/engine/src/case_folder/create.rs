@@ -1,6 +1,6 @@
 //! Starts a case.
 
-use super::{CHARTERS, CaseFolder, FolderError, files};
+use super::{Author, CHARTERS, CaseFolder, FolderError, files, history};
 use kriterion_core::load::{CASE_FILE, ECONOMICS_FILE, INJECTION_FILE, Sources, load};
 use std::path::Path;
 
@@ -16,12 +16,18 @@ pub fn blank(name: &str) -> Sources {
 impl CaseFolder {
     /// Makes the folder if need be. Refuses if it holds any part of a case already.
     pub fn create(folder: &Path, sources: &Sources) -> Result<Self, FolderError> {
-        Self::create_with(folder, sources, &[])
+        Self::create_with(folder, sources, &[], Author::default())
     }
 
-    /// The same, with other files beside the case's own, as names and text.
-    pub fn create_with(folder: &Path, sources: &Sources, others: &[(String, &str)]) -> Result<Self, FolderError> {
-        let case = Self { folder: folder.into(), case_file: folder.join(CASE_FILE) };
+    /// The same, with other files beside the case's own, as names and text. An author who is named goes on record.
+    pub fn create_with(
+        folder: &Path,
+        sources: &Sources,
+        others: &[(String, &str)],
+        author: Author,
+    ) -> Result<Self, FolderError> {
+        let case = Self { folder: folder.into(), case_file: folder.join(CASE_FILE), author };
+        case.require_author()?;
         let loaded = load(sources).map_err(|problems| FolderError::Refused(case.with_paths(problems)))?;
         let workbook = loaded.case.link().and_then(|link| Some((link.file_name(), link.opened.0.as_ref()?.bytes())));
         fs_err::create_dir_all(folder)?;
@@ -36,11 +42,16 @@ impl CaseFolder {
                 "choose another folder",
             ));
         }
-        let mut contents = Vec::from_iter(workbook.map(|(name, bytes)| (case.file(name), bytes.to_vec())));
+        let mut contents = Vec::from_iter(workbook.map(|(name, bytes)| (name.to_owned(), Some(bytes.to_vec()))));
         for (name, text) in sources.files().iter().chain(others) {
-            contents.push((case.file(name), files::encode(&case.file(name), text)?));
+            contents.push((name.clone(), Some(files::encode(&case.file(name), text)?)));
         }
-        files::Staged::new(contents.iter().map(|(path, bytes)| (path.clone(), Some(&bytes[..]))))?.put_in_place()?;
+        if case.author.is_named() {
+            history::record_creation(&case, contents)?;
+        } else {
+            let all = contents.iter().map(|(name, bytes)| (case.file(name), bytes.as_deref()));
+            files::Staged::new(all)?.put_in_place()?;
+        }
         Ok(case)
     }
 }

@@ -93,13 +93,8 @@ impl Act {
 /// How a run's case is the person's own, as a verb.
 pub(super) fn tie(run: &Run, person: &Person) -> Option<&'static str> {
     let sponsors = run.case.brief.sponsor.as_ref().is_some_and(|sponsor| person.is_named(sponsor));
-    let wrote = authors(run).iter().any(|id| id.eq_ignore_ascii_case(&person.id));
+    let wrote = run.manifest.authors.iter().any(|id| id.eq_ignore_ascii_case(&person.id));
     sponsors.then_some("sponsors").or(wrote.then_some("wrote"))
-}
-
-/// The ids of the listed people who made or edited the case before the run froze it.
-fn authors(_run: &Run) -> &[String] {
-    &[]
 }
 
 /// A decision or a correction as it can be recorded by this person: itself, or else its referral for countersignature.

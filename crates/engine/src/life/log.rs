@@ -227,13 +227,6 @@ impl<'a> Journal<'a> {
     }
 }
 
-/// The recommendation of a run that reached one.
-pub(super) fn advice(run: &Run) -> Result<&Recommendation> {
-    require_complete(run)?;
-    let none = || Error::new(format!("the run {} gave no advice", run.folder.id()), "make a run with a model");
-    run.deliberation.recommendation.as_ref().ok_or_else(none)
-}
-
 /// Refuses a run that failed or has not finished.
 pub(super) fn require_complete(run: &Run) -> Result<()> {
     let (id, manifest) = (run.folder.id(), &run.manifest);

@@ -3,8 +3,10 @@
 use super::account::{funded_outside, sum};
 use super::lineage::ancestors;
 use super::{Account, RangeResult, log, runs_dir_of};
-use crate::store::{Run, RunFolder, Status};
+use crate::case_folder::{CaseFolder, changes_between};
+use crate::store::{Run, RunFolder};
 use crate::{Error, Result};
+use jiff::Timestamp;
 use kriterion_core::appraisal::mid_npv;
 use kriterion_core::case::{Case, Economics, Evidence, Stage};
 use kriterion_core::records::{AssumptionChange, Position, Since, distinct};
@@ -20,12 +22,24 @@ pub struct Revisit {
     /// False when nothing counts as new, and so no model should be called.
     pub is_new: bool,
     pub warnings: Vec<String>,
+    /// When the run that `since` names began.
+    compared_from: Timestamp,
+}
+
+impl Revisit {
+    /// Says who changed each value, from the history in the case's folder.
+    pub fn traced(mut self, folder: &CaseFolder) -> Self {
+        if let Err(error) = folder.trace(&mut self.since.values, self.compared_from) {
+            self.warnings.push(format!("who made the changes is not known: {}", Error::from(error).message));
+        }
+        self
+    }
 }
 
 /// Compares a case with the run that it revisits. It calls no model and writes nothing.
 pub fn revisit(parent: &RunFolder, runs_dir: &Path, current: &Case) -> Result<Revisit> {
     let run = Run::load(parent)?;
-    is_baseline(&run)?;
+    log::require_complete(&run)?;
     if run.manifest.case_id != current.brief.id {
         let message = format!("{} is a run of `{}`, not of `{}`", parent.id(), run.manifest.case_id, current.brief.id);
         return Err(Error::new(message, "give the case that the run was made from, or use `kriterion run`"));
@@ -40,7 +54,9 @@ pub fn revisit(parent: &RunFolder, runs_dir: &Path, current: &Case) -> Result<Re
     warnings.extend(mark_funding(&mut case, &account, &run));
     let mut baseline = run.clone();
     for folder in ancestors(parent, runs_dir) {
-        if is_baseline(&baseline)? {
+        log::require_complete(&baseline)?;
+        // A run with no model put nothing off.
+        if baseline.deliberation.recommendation.as_ref().is_none_or(|advice| advice.action.is_decisive()) {
             break;
         }
         baseline = Run::load(&folder)?;
@@ -54,13 +70,8 @@ pub fn revisit(parent: &RunFolder, runs_dir: &Path, current: &Case) -> Result<Re
     let (from_parent, is_new) = compare(&run, &case, &reviews);
     let (from_baseline, differs) = compare(&baseline, &case, &reviews);
     let since = Since { account: standing, reviews, ..if is_new && differs { from_baseline } else { from_parent } };
-    Ok(Revisit { case, parent_run: parent.id(), since, is_new, warnings })
-}
-
-/// False for a run whose advice only put the question off. It refuses a run that is not complete.
-fn is_baseline(run: &Run) -> Result<bool> {
-    Ok((run.manifest.has_no_model() && run.manifest.status == Status::Complete)
-        || log::advice(run)?.action.is_decisive())
+    let compared_from = if is_new && differs { baseline.manifest.started_at } else { run.manifest.started_at };
+    Ok(Revisit { case, parent_run: parent.id(), since, is_new, warnings, compared_from })
 }
 
 /// Writes into the case what people have released, so that it is neither advised again nor counted as it was planned.
@@ -136,6 +147,7 @@ fn compare(run: &Run, after: &Case, reviews: &[String]) -> (Since, bool) {
         withdrawn: before.evidence.iter().filter(|old| after.item(&old.id).is_none()).cloned().collect(),
         assumptions: assumptions.filter(|change| change.before != change.after).collect(),
         other: other_changes(&before, after).into_iter().chain(new_reviews(run, reviews)).collect(),
+        values: changes_between(&before, after),
         ..Since::default()
     };
     let cited = cited(run);

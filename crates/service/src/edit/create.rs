@@ -6,7 +6,7 @@ use super::{CaseFiles, Changes, Part, Refusal};
 use crate::Result;
 use kriterion_core::editor::free_name;
 use kriterion_core::load::{CASE_FILE, Sources, load};
-use kriterion_engine::case_folder::{CaseFolder, blank, read_text};
+use kriterion_engine::case_folder::{Author, CaseFolder, blank, read_text};
 use std::path::Path;
 
 #[derive(Clone, Debug, Default)]
@@ -20,7 +20,12 @@ pub struct NewCase {
 }
 
 /// Makes a case from a few answers, in a folder of `parent` that is named for its title.
-pub fn create(parent: &Path, case: &NewCase, ids_in_use: &[String]) -> Result<CaseFolder, Refusal> {
+pub fn create(
+    parent: &Path,
+    case: &NewCase,
+    ids_in_use: &[String],
+    author: impl Into<Author>,
+) -> Result<CaseFolder, Refusal> {
     let sources = blank("");
     let (mut files, mut settings) = (CaseFiles::of(&sources), case.settings.clone());
     if let Some(code) = settings.take("currency").filter(|code| !code.is_empty()) {
@@ -39,19 +44,30 @@ pub fn create(parent: &Path, case: &NewCase, ids_in_use: &[String]) -> Result<Ca
         of_problem(problem, field)
     });
     Refusal::unless_empty(errors.collect())?;
-    Ok(copy_example(parent, files.brief("title").unwrap_or_default(), &sources, ids_in_use)?)
+    Ok(copy_example(parent, files.brief("title").unwrap_or_default(), &sources, ids_in_use, author)?)
 }
 
 /// Copies a case into a new folder of `parent`. The folder and the copy's id are `name`, or that and a number.
-pub fn copy_example(parent: &Path, name: &str, sources: &Sources, ids_in_use: &[String]) -> Result<CaseFolder> {
+pub fn copy_example(
+    parent: &Path,
+    name: &str,
+    sources: &Sources,
+    ids_in_use: &[String],
+    author: impl Into<Author>,
+) -> Result<CaseFolder> {
     let id =
         free_name(name, |name| parent.join(name).symlink_metadata().is_ok() || ids_in_use.iter().any(|id| id == name));
-    Ok(CaseFolder::create(&parent.join(&id), &with_id(sources, &id))?)
+    Ok(CaseFolder::create_with(&parent.join(&id), &with_id(sources, &id), &[], author.into())?)
 }
 
 /// Makes a case in `folder`, blank or from an example, with `others` as further files by name and text.
 /// It keeps the example's id unless a case in a folder beside it has that.
-pub fn start(folder: &Path, example: Option<Sources>, others: &[(String, &str)]) -> Result<CaseFolder> {
+pub fn start(
+    folder: &Path,
+    example: Option<Sources>,
+    others: &[(String, &str)],
+    author: impl Into<Author>,
+) -> Result<CaseFolder> {
     let place = std::path::absolute(folder)?;
     let name = place.file_name().unwrap_or_default().to_string_lossy();
     let mut sources = example.unwrap_or_else(|| blank(&name));
@@ -61,7 +77,7 @@ pub fn start(folder: &Path, example: Option<Sources>, others: &[(String, &str)])
     if id_of(sources.case.clone()).is_some_and(|id| taken.contains(&id)) {
         sources = with_id(&sources, &free_name(&name, |name| taken.iter().any(|id| id == name)));
     }
-    Ok(CaseFolder::create_with(folder, &sources, others)?)
+    Ok(CaseFolder::create_with(folder, &sources, others, author.into())?)
 }
 
 fn with_id(sources: &Sources, id: &str) -> Sources {

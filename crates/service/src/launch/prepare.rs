@@ -4,9 +4,11 @@ use super::{RunRequest, StartOptions, Started, begin};
 use crate::models::{ModelChoice, Models};
 use crate::{AtField, Error, ErrorKind, Result};
 use jiff::Timestamp;
+use kriterion_engine::case_folder::CaseFolder;
 use kriterion_engine::driver::{Estimate, estimate};
 use kriterion_engine::protocol::{CHAIR, Edition, Protocol, Recipe, Setup};
 use kriterion_engine::store::{Condition, Recording, RunFolder};
+use kriterion_engine::workspace::Workspace;
 use kriterion_evals::expectations::Expectations;
 use std::collections::BTreeMap;
 
@@ -92,7 +94,13 @@ fn settle(request: RunRequest, Earlier { resumed, recording }: Earlier, models: 
             None
         })
     });
-    let (parent_run, since) = request.parent.unzip();
+    let authors =
+        request.case_folder.as_ref().map(|case| authors(case, &mut warnings)).transpose()?.unwrap_or_default();
+    let (parent_run, mut since) = request.parent.unzip();
+    // A resumed revisit keeps its own account of who changed what, which an older one may lack.
+    if let Some((since, stored)) = since.as_mut().zip(stored.as_ref().and_then(|run| run.since.as_ref())) {
+        since.values.clone_from(&stored.values);
+    }
     let mut setup = Setup {
         condition,
         seed: request.seed.or(stored.as_ref().map(|run| run.seed)).unwrap_or_default(),
@@ -101,6 +109,7 @@ fn settle(request: RunRequest, Earlier { resumed, recording }: Earlier, models: 
         temperature: models.temperature,
         parent_run,
         since,
+        authors,
         ..Setup::new(request.case, &models.model)
     };
     let taped = recording.as_ref().filter(|tape| !tape.entries.is_empty()).map(|tape| Edition::of_tape(&tape.entries));
@@ -110,6 +119,18 @@ fn settle(request: RunRequest, Earlier { resumed, recording }: Earlier, models: 
     let protocol = Protocol::new(setup).map_err(|error| Error::from(error).of_kind(ErrorKind::Invalid))?;
     let options = StartOptions { resume: request.resume, sealed: request.sealed, expected };
     Ok(Prepared { protocol, folder, models, warnings, options, recording })
+}
+
+/// Where there are people, a run that could not name the case's authors would let them approve it.
+fn authors(case: &CaseFolder, warnings: &mut Vec<String>) -> Result<Vec<String>> {
+    if Workspace::around(case.path())?.is_none() {
+        return Ok(case.authors().unwrap_or_default());
+    }
+    let authors = case.authors()?;
+    let unknown =
+        "no listed person is on record as having written this case, so whoever did is not kept from approving it";
+    warnings.extend(authors.is_empty().then(|| unknown.into()));
+    Ok(authors)
 }
 
 /// Refuses the first setting that was given, of those that mean something only when a model is asked.

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use kriterion_core::case::Case;
 use kriterion_core::records::Since;
 use kriterion_core::vocabulary::Perturbation;
+use kriterion_engine::case_folder::CaseFolder;
 use kriterion_engine::life::Revisit;
 use kriterion_engine::protocol::Recipe;
 use kriterion_engine::store::{Condition, RunFolder};
@@ -17,6 +18,8 @@ pub struct RunRequest {
     pub runs_dir: PathBuf,
     /// The case's folder or its `case.toml`, where an `expected.toml` may lie.
     pub case_path: Option<PathBuf>,
+    /// Where the case was read from. Its history says who wrote it, and so who may not approve it.
+    pub case_folder: Option<CaseFolder>,
     /// For a revisit: the run that it follows, and what is new.
     pub parent: Option<(String, Since)>,
     /// [`Condition::NoModel`] makes a run of the appraisal alone.
@@ -41,6 +44,7 @@ impl RunRequest {
             case,
             runs_dir: runs_dir.into(),
             case_path: None,
+            case_folder: None,
             parent: None,
             condition: None,
             recipe: None,
@@ -51,6 +55,11 @@ impl RunRequest {
             replay: None,
             sealed: false,
         }
+    }
+
+    /// The same request, for a case that was read from this folder.
+    pub fn of_folder(self, folder: &CaseFolder) -> Self {
+        Self { case_folder: Some(folder.clone()), ..self }
     }
 
     /// A run that asks what is new.

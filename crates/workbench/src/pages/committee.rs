@@ -1,5 +1,6 @@
 //! Puts a case to the committee, afresh or as a revisit of the last decision.
 
+use super::appraise;
 use super::run::{self, Listed};
 use crate::App;
 use crate::editor::Editor;
@@ -17,7 +18,7 @@ use kriterion_service::launch::{RunRequest, prepare_with};
 use kriterion_web::document::{Block, Text, Tone};
 use kriterion_web::wording::name;
 
-const TAB: &str = "/committee";
+pub const TAB: &str = "/committee";
 
 pub fn start(app: &App, page_request: &PageRequest) -> Answer {
     let editor = Editor::open(app, page_request)?;
@@ -29,11 +30,12 @@ pub fn start(app: &App, page_request: &PageRequest) -> Answer {
          Their advice stays hidden until you have recorded your own view, and it is never a decision.",
         seats.join(", ")
     );
+    let alone = Link::new(appraise::TITLE, editor.site.url(appraise::PAGE));
     let (page, earlier) =
         (editor.page(TAB, "Ask the committee").say(about), run::table(app, &case.brief.id, usize::MAX));
     if case.evidence.is_empty() {
         let add = Link::main("Add evidence", editor.site.url("/evidence"));
-        return page.say("The committee needs some evidence to weigh.").buttons([add]).blocks(earlier).show();
+        return page.say("The committee needs some evidence to weigh.").buttons([add, alone]).blocks(earlier).show();
     }
     if let Some(live) = runs.iter().find(|run| run.liveness == Liveness::Here) {
         let watch = Text::join(
@@ -45,8 +47,8 @@ pub fn start(app: &App, page_request: &PageRequest) -> Answer {
             false => page.blocks([Block::notice(Tone::Neutral, ("run", "live"), watch)]).blocks(earlier).show(),
         };
     }
-    let decided = runs.iter().find(|run| run.life.decision.is_some());
-    let revisit = decided.map(|_| {
+    let decided = last_decided(app, &case);
+    let revisit = decided.as_ref().map(|_| {
         let hint = "This carries the funding forward. Untick it to judge the case as if for the first time.";
         Field::tick("revisit", "Ask what is new since the last decision", true).hint(hint)
     });
@@ -58,15 +60,7 @@ pub fn start(app: &App, page_request: &PageRequest) -> Answer {
         if condition == Some(Condition::D) && form.optional("address").is_some() {
             form.refuse("address", &Error::new("one address cannot serve a model for each seat", "leave it empty"));
         }
-        let (request, mut warnings) = match decided.filter(|_| form.optional("revisit").is_some()) {
-            Some(parent) => revisiting(app, parent, &case, &mut form)?,
-            None => {
-                // A link could lead out of the workspace.
-                let case_path = Some(app.workspace.folder(&editor.site)?.path().to_owned());
-                let case_path = case_path.filter(|path| !path.join("expected.toml").is_symlink());
-                (RunRequest { case_path, ..RunRequest::new(case, app.workspace.runs_dir()?) }, Vec::new())
-            }
-        };
+        let (request, mut warnings) = request(app, &editor, case, decided.as_ref(), &mut form)?;
         let start = || {
             let request = RunRequest { condition, recipe, sealed: true, ..request };
             let prepared = prepare_with(request, route.models.with_model(&spec))?;
@@ -79,7 +73,8 @@ pub fn start(app: &App, page_request: &PageRequest) -> Answer {
             None => {}
         }
     }
-    page.form(form).blocks(earlier).show()
+    let without = "A case can also go to the board on its figures, with no model and no recommendation.";
+    page.form(form).say(without).buttons([alone]).blocks(earlier).show()
 }
 
 fn methods(app: &App) -> Field {
@@ -107,14 +102,30 @@ fn recipes() -> Field {
     Field::select("recipe", "Recipe", choices).optional()
 }
 
-/// The request for a revisit, and what the person should know.
-fn revisiting(app: &App, parent: &Listed, case: &Case, form: &mut Form) -> Result<(RunRequest, Vec<String>), Failure> {
-    let runs_dir = app.workspace.runs_dir()?;
-    let revisit = life::revisit(&app.workspace.run(&parent.id)?, runs_dir, case)?;
+/// The case's latest run that has a decision.
+pub fn last_decided(app: &App, case: &Case) -> Option<Listed> {
+    run::list(app).into_iter().find(|run| run.manifest.case_id == case.brief.id && run.life.decision.is_some())
+}
+
+/// The request for a run, or for a revisit if the form asks for one, and what the person should know.
+pub fn request(
+    app: &App,
+    editor: &Editor,
+    case: Case,
+    decided: Option<&Listed>,
+    form: &mut Form,
+) -> Result<(RunRequest, Vec<String>), Failure> {
+    let (runs_dir, folder) = (app.workspace.runs_dir()?, &editor.folder);
+    let Some(parent) = decided.filter(|_| form.optional("revisit").is_some()) else {
+        // A link could lead out of the workspace.
+        let case_path = Some(folder.path().to_owned()).filter(|path| !path.join("expected.toml").is_symlink());
+        return Ok((RunRequest { case_path, ..RunRequest::new(case, runs_dir).of_folder(folder) }, Vec::new()));
+    };
+    let revisit = life::revisit(&app.workspace.run(&parent.id)?, runs_dir, &case)?.traced(folder);
     if !revisit.is_new {
         let hint = "add the new evidence or change the assumptions first";
         form.refuse("revisit", &Error::new("nothing is new since the last decision", hint));
     }
     let warnings = revisit.warnings.clone();
-    Ok((RunRequest::revisiting(revisit, runs_dir), warnings))
+    Ok((RunRequest::revisiting(revisit, runs_dir).of_folder(folder), warnings))
 }

@@ -1,5 +1,6 @@
 //! One module for each page, or for a few that belong together.
 
+pub mod appraise;
 pub mod case;
 pub mod committee;
 pub mod contract;
@@ -44,6 +45,7 @@ const TABS: [(&str, &str); 8] = [
 pub fn routes() -> Vec<Route> {
     let features: Vec<Vec<Route>> = vec![
         // One line for each.
+        appraise::routes(),
     ];
     features.concat()
 }

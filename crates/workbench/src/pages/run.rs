@@ -65,8 +65,13 @@ fn analysis(record: &Record) -> Answer {
         .flat_map(|view| view.blocks.clone());
     let figures = figures.filter(|block| !matches!(block, Block::Part(part) if part.region.is_some()));
     let evidence = views.iter().filter(|view| view.id == Some("evidence")).cloned().map(Block::Part);
-    let about = "Read the analysis below, and then see what the committee advises.";
-    let reveal = || [Link::main("Reveal the recommendation", record.url("/decide"))];
+    let (about, next) = match record.run.manifest.has_no_model() {
+        true => {
+            ("No model was asked, so there is no recommendation. Read the analysis, and decide.", "Record a decision")
+        }
+        false => ("Read the analysis below, and then see what the committee advises.", "Reveal the recommendation"),
+    };
+    let reveal = || [Link::main(next, record.url("/decide"))];
     let page = record.page("", "Read the analysis").say(about).buttons(reveal());
     page.blocks(opening.into_iter().chain(figures).chain(evidence)).buttons(reveal()).show()
 }
@@ -91,7 +96,7 @@ pub fn table(app: &App, case_id: &str, most: usize) -> Option<Block> {
     let runs = list(app).into_iter().filter(|run| run.manifest.case_id == case_id).take(most);
     let row = |run: Listed| {
         let models: Vec<&str> = run.manifest.models.iter().map(|model| model.spec.as_str()).collect();
-        vec![time(run.manifest.started_at).into(), models.join(", ").into(), run.summary()]
+        vec![time(run.manifest.started_at).into(), Text::from(models.join(", ")).or("No model".into()), run.summary()]
     };
     let (rows, title): (Vec<_>, _) = (runs.map(row).collect(), if most == 1 { "Latest run" } else { "Runs" });
     (!rows.is_empty())
@@ -103,7 +108,9 @@ impl Listed {
     pub fn summary(&self) -> Text {
         let state = match (self.liveness, self.manifest.status, &self.life.decision) {
             (Liveness::Here | Liveness::Elsewhere, ..) => "The committee is at work",
-            (_, Status::Complete, None) if self.life.first_view.is_none() => "Ready for your view",
+            (_, Status::Complete, None) if self.life.first_view.is_none() && !self.manifest.has_no_model() => {
+                "Ready for your view"
+            }
             (_, Status::Complete, None) => "Ready for your decision",
             (_, Status::Complete, Some(_)) => "Decided",
             _ if self.manifest.is_final() => "No verdict",
@@ -161,7 +168,7 @@ impl Record {
     /// How much of the advice may be shown.
     pub fn disclosure(&self) -> Advice {
         match &self.life.decision {
-            _ if self.life.awaits_first_view() => Advice::Omitted,
+            _ if self.life.awaits_first_view() && !self.run.manifest.has_no_model() => Advice::Omitted,
             None => Advice::Folded,
             Some(_) => Advice::Open,
         }

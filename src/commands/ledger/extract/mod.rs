@@ -1,5 +1,6 @@
 mod ask;
 
+use crate::act_as::ActAs;
 use crate::launch::{ModelArgs, interruptible};
 use crate::terminal::{self, fail, one_line, wrap};
 use kriterion_core::case::Brief;
@@ -35,6 +36,8 @@ pub struct Args {
     /// Another seed may bring other proposals
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u32,
+    #[command(flatten)]
+    who: ActAs,
     /// Print JSON, and ask nothing
     #[arg(long)]
     json: bool,
@@ -43,7 +46,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let folder = CaseFolder::open(&args.case)?;
+    let folder = args.who.editing(CaseFolder::open(&args.case)?)?;
     let brief = folder.load()?.case.brief;
     let document = extract::open(&args.doc)?;
     if let Some(attestation) = args.attestation.filter(|_| !args.accept.is_empty()) {
@@ -141,7 +144,8 @@ fn follow_up(args: &Args, file: &Path, first: &Proposal) -> String {
     let [case, doc, file] = [&args.case, &args.doc, file].map(shell_word);
     let (category, attestation) = (first.category, args.attestation.unwrap_or(Attestation::Real));
     let choice = format!("--attestation {attestation} --strength {} --accept 1={category}", args.strength);
-    format!("kriterion ledger extract {case} {doc} --proposals {file} {choice}")
+    let who = args.who.name().map_or(String::new(), |name| format!(" --as {}", shell_word(name.as_ref())));
+    format!("kriterion ledger extract {case} {doc} --proposals {file} {choice}{who}")
 }
 
 fn shell_word(path: &Path) -> String {

@@ -1,4 +1,5 @@
 use super::{Desk, id, refusal};
+use kriterion_engine::case_folder::Author;
 use kriterion_service::ErrorKind::{Conflict, Invalid, NeedsAnswer, NotFound};
 use kriterion_service::edit::{self, Changes, List, Part};
 
@@ -122,7 +123,7 @@ fn what_stands_in_the_way_is_named_in_the_screens_words() {
     let error = edit::delete(&desk.folder, List::Assumptions, &id("as-saving"), None).unwrap_err().0.remove(0);
     assert_eq!(error.message, "this assumption is needed by the line “Staff saved”, the scenario “low”");
 
-    let blank = edit::start(&desk.folder.path().with_file_name("blank"), None, &[]).unwrap();
+    let blank = edit::start(&desk.folder.path().with_file_name("blank"), None, &[], Author::default()).unwrap();
     let stage = Changes::filling([("label", "Trial"), ("action", "PILOT"), ("amount", "£5k")]);
     assert_eq!(
         edit::add(&blank, List::Stages, &stage).unwrap_err().0[0].hint.as_deref(),
@@ -147,6 +148,12 @@ fn a_what_if_saves_only_what_was_moved_and_asks_before_it_widens_a_range() {
 #[test]
 fn two_cases_from_one_example_have_two_ids() {
     let desk = Desk::with("");
-    let copy = edit::start(&desk.folder.path().with_file_name("Second desk"), desk.folder.sources().ok(), &[]).unwrap();
+    let copy = edit::start(
+        &desk.folder.path().with_file_name("Second desk"),
+        desk.folder.sources().ok(),
+        &[],
+        Author::default(),
+    )
+    .unwrap();
     assert_eq!(copy.load().unwrap().case.brief.id, "second-desk");
 }
