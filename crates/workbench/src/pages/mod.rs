@@ -18,6 +18,7 @@ pub mod options;
 pub mod portfolio;
 pub mod progress;
 pub mod review;
+pub mod round;
 pub mod run;
 pub mod settings;
 pub mod text;
@@ -45,6 +46,7 @@ const TABS: [(&str, &str); 8] = [
 pub fn routes() -> Vec<Route> {
     let features: Vec<Vec<Route>> = vec![
         // One line for each.
+        round::routes(),
         appraise::routes(),
     ];
     features.concat()

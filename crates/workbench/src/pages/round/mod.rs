@@ -1,0 +1,5 @@
+//! Budget rounds.
+
+pub fn routes() -> Vec<crate::access::Route> {
+    Vec::new()
+}
