@@ -5,6 +5,7 @@ mod cluster;
 mod commands;
 mod examples;
 mod launch;
+mod paper_file;
 mod stored_run;
 mod terminal;
 mod views;

@@ -1,6 +1,6 @@
 //! Which models answer, and how they are reached. A choice beats the environment, which beats `kriterion.toml`.
 
-mod config;
+pub(crate) mod config;
 
 use crate::{AtField, Error, Result};
 use config::{BaseUrls, Config};

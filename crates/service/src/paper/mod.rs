@@ -1,0 +1,1 @@
+//! A document as a file to hand round, in any of four formats.
