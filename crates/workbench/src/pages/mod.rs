@@ -8,6 +8,7 @@ pub mod corrections;
 pub mod course;
 pub mod decide;
 pub mod decided;
+pub mod download;
 pub mod entry;
 pub mod extract;
 pub mod import;
@@ -48,6 +49,7 @@ pub fn routes() -> Vec<Route> {
         // One line for each.
         round::routes(),
         appraise::routes(),
+        download::routes(),
     ];
     features.concat()
 }
