@@ -52,6 +52,11 @@ impl Authority {
         list::covers(self.limit, self.currency.as_deref(), total, currency)
     }
 
+    /// As [`People::limit_in_words`].
+    pub fn limit_in_words(&self) -> String {
+        crate::edit::limit_in_words(self.limit, self.currency.as_deref())
+    }
+
     /// Checks that the key named here signed these bytes. It does not say whose key that is.
     pub fn verify(&self, bytes: &[u8], signature: &str) -> Result<(), SignatureError> {
         key::verify(&self.key, bytes, signature)

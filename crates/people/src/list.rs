@@ -98,6 +98,11 @@ impl Person {
 }
 
 impl Role {
+    /// Such as `author, approver`.
+    pub fn all_of(roles: &[Self]) -> String {
+        roles.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")
+    }
+
     /// Such as `author or approver`.
     pub fn any_of(roles: &[Self]) -> String {
         roles.iter().map(Self::to_string).collect::<Vec<_>>().join(" or ")

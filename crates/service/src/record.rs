@@ -1,7 +1,7 @@
 //! A stored run: whether it can be trusted, and mending what derives from it.
 
 use crate::{Error, ErrorKind, Result, launch};
-use kriterion_engine::life::{self, Check, Validation};
+use kriterion_engine::life::{self, Auditor, Check, Validation};
 use kriterion_engine::store::{Run, RunFolder};
 use std::path::PathBuf;
 
@@ -20,7 +20,12 @@ pub fn open(folder: &RunFolder) -> Result<Run> {
 
 /// Checks a run's fingerprints, recomputes its results and checks its governance.
 pub fn validate(folder: &RunFolder) -> Result<Validation> {
-    let mut validation = life::validate(folder)?;
+    validate_for(folder, &Auditor::default())
+}
+
+/// As [`validate`], with the keys and the checkpoint that an auditor supplies.
+pub fn validate_for(folder: &RunFolder, auditor: &Auditor) -> Result<Validation> {
+    let mut validation = life::validate_for(folder, auditor)?;
     // A run whose events cannot be read may still be sealed.
     let is_sealed = || folder.manifest().is_ok_and(|manifest| manifest.sealed);
     if crate::advice::is_sealed(folder).unwrap_or_else(|_| is_sealed()) {

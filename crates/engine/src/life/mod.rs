@@ -64,7 +64,9 @@ pub use sealed::is_sealed;
 pub use state::{Dated, Influence, Life};
 pub use terms::options;
 pub use track_record::{Difference, Outturn, OutturnSource, Spread, TrackRecord};
-pub use validate::{Breach, Check, Validation, faults, faults_apart_from_tape, require_sound, validate};
+pub use validate::{
+    Auditor, Breach, Check, Signing, Validation, faults, faults_apart_from_tape, require_sound, validate, validate_for,
+};
 pub use valuation::NpvBasis;
 
 /// The names of the files that hold a run's events and what derives from them.

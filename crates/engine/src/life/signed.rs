@@ -2,7 +2,7 @@
 
 use super::case_runs::{RunEntry, has_acts};
 use super::log::Log;
-use super::{Event, History, files};
+use super::{History, Life, files};
 use crate::Result;
 use crate::store::RunFolder;
 use crate::workspace::RunHead;
@@ -32,29 +32,34 @@ impl RunHead {
         named.into_iter().chain(others).any(|folder| self.is_in(folder))
     }
 
-    /// The sentence for an act that `witness` vouches for, and that is not there.
-    pub fn loss(&self, witness: &str) -> String {
-        format!(
-            "{} of {} is missing or changed, although {witness} vouches for it",
-            files::event(self.events),
-            self.run
-        )
+    /// The file of an act that `witness` vouches for and that is not there, and what is wrong with it.
+    pub fn loss(&self, witness: &str) -> (String, String) {
+        let file = format!("{} of {}", files::event(self.events), self.run);
+        (file, format!("is missing or changed, although {witness} vouches for it"))
     }
 }
 
 /// What the signed acts of a case say is missing from its other runs, and any act that should be signed and is not.
 pub(super) fn faults_across(runs: &[RunEntry], history: &History) -> Vec<String> {
-    let mut vouched: BTreeMap<&RunHead, (&str, &Event)> = BTreeMap::new();
-    for (run, event) in runs.iter().flat_map(|run| run.life.events.iter().map(move |event| (run, event))) {
-        let heads = event.place.iter().flat_map(|place| &place.other_runs);
-        vouched.extend(heads.map(|head| (head, (run.id.as_str(), event))));
-    }
     let folders: Vec<RunFolder> = runs.iter().map(|run| run.folder.clone()).collect();
-    let lost = vouched.into_iter().filter(|(head, _)| !head.is_among(&folders));
-    let lost = lost.map(|(head, (run, event))| head.loss(&format!("{} of {run}", files::event(event.number))));
+    let lost = losses(runs.iter().map(|run| (run.id.as_str(), &run.life)), &folders);
     let unsigned = history.acts.iter().skip_while(|act| act.by.is_none()).find(|act| act.by.is_none());
     let unsigned = unsigned.map(|act| {
         format!("{} of {} is not signed, although it follows a signed act", files::event(act.event), act.run)
     });
-    lost.chain(unsigned).collect()
+    lost.into_iter().map(|(file, fault)| format!("{file} {fault}")).chain(unsigned).collect()
+}
+
+/// Each act that the events of these runs vouch for, and that is in none of the folders.
+pub(super) fn losses<'a>(
+    lives: impl Iterator<Item = (&'a str, &'a Life)>,
+    folders: &[RunFolder],
+) -> Vec<(String, String)> {
+    let mut vouched: BTreeMap<&RunHead, (&str, usize)> = BTreeMap::new();
+    for (run, event) in lives.flat_map(|(run, life)| life.events.iter().map(move |event| (run, event))) {
+        let heads = event.place.iter().flat_map(|place| &place.other_runs);
+        vouched.extend(heads.map(|head| (head, (run, event.number))));
+    }
+    let lost = vouched.into_iter().filter(|(head, _)| !head.is_among(folders));
+    lost.map(|(head, (run, event))| head.loss(&format!("{} of {run}", files::event(event)))).collect()
 }

@@ -5,12 +5,7 @@ use crate::life::Refusal;
 use crate::{Error, Result};
 use jiff::Timestamp;
 use kriterion_core::problem::suggest;
-use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
-
-/// The folder in the workspace that holds its key.
-const PRIVATE: &str = ".kriterion";
-const WORKSPACE_KEY: &str = "workspace-key";
+use std::path::Path;
 
 #[derive(Clone, Debug, Default)]
 pub enum Actor {
@@ -119,7 +114,7 @@ impl Actor {
     pub fn require_role(&self, roles: &[Role], doing: &str) -> Result<(), Refusal> {
         let Some(listed) = self.as_listed().filter(|listed| !listed.person.has_any(roles)) else { return Ok(()) };
         let Person { id, roles: held, .. } = &listed.person;
-        let held = held.iter().map(Role::to_string).collect::<Vec<_>>().join(", ");
+        let held = Role::all_of(held);
         Err(refusal(
             format!("`{id}` may not {doing}: that needs the role {}, and they have only {held}", Role::any_of(roles)),
             "ask someone who has that role, or ask an admin for it",
@@ -226,40 +221,6 @@ impl Workspace {
             let message = format!("there is no {}", self.people_file().display());
             Error::new(message, "the first list is written by hand: see docs/people.md")
         })
-    }
-
-    /// The public half of the key that signs for people who are signed in. `None` until it has first been needed.
-    pub fn public_key(&self) -> Option<String> {
-        let text = fs_err::read_to_string(self.key_file().with_extension("pub")).ok()?;
-        kriterion_people::public_key(&text).ok()
-    }
-
-    fn key_file(&self) -> PathBuf {
-        self.root.join(PRIVATE).join(WORKSPACE_KEY)
-    }
-
-    fn key(&self) -> Result<Key> {
-        let file = self.key_file();
-        if !file.exists() {
-            make_key(&self.root.join(PRIVATE), &file)?;
-        }
-        Key::parse(&fs_err::read_to_string(&file)?)
-            .map_err(|error| Error::new(format!("{} {error}", file.display()), "restore the file from a backup"))
-    }
-}
-
-fn make_key(folder: &Path, file: &Path) -> Result<()> {
-    fs_err::create_dir_all(folder)?;
-    fs_err::write(folder.join(".gitignore"), format!("{WORKSPACE_KEY}\n"))?;
-    // A temporary file is private to its owner from the start.
-    let (key, mut staged) = (Key::generate(), tempfile::NamedTempFile::new_in(folder)?);
-    staged.write_all(key.to_openssh().as_bytes())?;
-    staged.as_file().sync_all()?;
-    match staged.persist_noclobber(file) {
-        Ok(_) => Ok(fs_err::write(file.with_extension("pub"), format!("{} workspace\n", key.public()))?),
-        // Another request made one first.
-        Err(error) if error.error.kind() == ErrorKind::AlreadyExists => Ok(()),
-        Err(error) => Err(error.error.into()),
     }
 }
 

@@ -45,8 +45,8 @@ pub(crate) struct Chain {
     pub events: Vec<WorkspaceEvent<Value>>,
     /// Each list of people that was signed, oldest first.
     pub lists: Vec<(ListRef, People)>,
-    /// The fingerprint of the last event.
-    last: Option<String>,
+    /// Of each event.
+    pub fingerprints: Vec<String>,
 }
 
 /// The chain, under a lock that keeps anyone else from adding to it.
@@ -147,7 +147,7 @@ impl Workspace {
         let bytes = fs_err::read(&file).map_err(|error| damaged(&error))?;
         let json: Value = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
         let event = WorkspaceEvent::<Value>::deserialize(&json).map_err(|error| damaged(&error))?;
-        if (event.number, &event.previous) != (number, &chain.last) {
+        if (event.number, event.previous.as_ref()) != (number, chain.fingerprints.last()) {
             return Err("does not follow from the act before it".into());
         }
         if let Some(fault) = event.by.as_ref().and_then(|by| signature_fault(&file, by)) {
@@ -183,7 +183,10 @@ impl Chain {
                 if let Some(fault) = by.beyond(people) {
                     return Err(format!("was signed as `{}`, who {fault}", by.person));
                 }
-                if before.zip(change.as_ref()).is_some_and(|(before, change)| !change.is_open_to(by, before)) {
+                if before
+                    .zip(change.as_ref())
+                    .is_some_and(|(before, change)| !change.is_open_to(&by.person, &by.roles, before))
+                {
                     return Err(format!("changes the list of people, which `{}` was not allowed to do", by.person));
                 }
             }
@@ -192,7 +195,7 @@ impl Chain {
         let place = ListRef { event: event.number, fingerprint: fingerprint.clone() };
         self.lists.extend(change.map(|change| (place, change.people)));
         self.events.push(event);
-        self.last = Some(fingerprint);
+        self.fingerprints.push(fingerprint);
         Ok(())
     }
 }
@@ -208,7 +211,7 @@ impl Hold {
         let event = WorkspaceEvent {
             number: self.chain.events.len() + 1,
             time: self.chain.events.last().map_or(now, |last| last.time.max(now)),
-            previous: self.chain.last.clone(),
+            previous: self.chain.fingerprints.last().cloned(),
             kind: T::TYPE.into(),
             by: signer.map(|signer| signer.authority.clone()),
             record,

@@ -42,8 +42,12 @@ impl Chain {
 
     /// A sentence for each act on the case that is vouched for, and is in none of these runs.
     pub fn losses(&self, case_id: &str, runs: &[RunFolder]) -> Vec<String> {
-        let lost = self.heads().into_iter().filter(|(head, _)| head.case_id == case_id && !head.is_among(runs));
-        lost.map(|(head, event)| head.loss(&event_name(event))).collect()
+        self.losses_of(|head| head.case_id == case_id, runs)
+    }
+
+    fn losses_of(&self, counts: impl Fn(&RunHead) -> bool, runs: &[RunFolder]) -> Vec<String> {
+        let lost = self.heads().into_iter().filter(|(head, _)| counts(head) && !head.is_among(runs));
+        lost.map(|(head, event)| head.loss(&event_name(event))).map(|(file, fault)| format!("{file} {fault}")).collect()
     }
 }
 
@@ -52,6 +56,11 @@ impl Workspace {
     pub fn runs(&self) -> Result<Vec<RunFolder>> {
         let runs = self.runs_dirs()?.iter().map(|dir| RunFolder::list(dir)).collect::<Result<Vec<_>>>()?;
         Ok(runs.concat())
+    }
+
+    /// A sentence for each act that a checkpoint vouches for, and that is in none of its runs.
+    pub fn losses(&self) -> Result<Vec<String>> {
+        Ok(self.chain()?.losses_of(|_| true, &self.runs()?))
     }
 
     /// A run that cannot be read is left out, since a damaged run must not keep anyone on the list of people.

@@ -14,6 +14,12 @@ pub struct Lists {
     pub written: People,
 }
 
+/// Every list that was signed, read once, against which to check many records.
+pub struct SignedLists {
+    chain: Chain,
+    workspace_keys: Vec<String>,
+}
+
 /// A list that takes the place of the one before. It is a checkpoint too, so that no one can date an act back to a
 /// list that allowed it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +45,10 @@ impl Workspace {
 
     pub fn lists(&self) -> Result<Option<Lists>> {
         self.has_people().then(|| self.lists_in(&self.chain()?)).transpose()
+    }
+
+    pub fn signed_lists(&self) -> Result<SignedLists> {
+        Ok(SignedLists { chain: self.chain()?, workspace_keys: self.public_keys() })
     }
 
     pub(super) fn lists_in(&self, chain: &Chain) -> Result<Lists> {
@@ -78,25 +88,48 @@ impl Lists {
         self.signed.as_ref().unwrap_or(&self.written).narrowed_by(&self.written)
     }
 
+    /// The list that was last signed or, before the first act, the one that will be.
+    pub fn latest(&self) -> People {
+        self.signed.clone().unwrap_or_else(|| self.as_written())
+    }
+
+    /// Without anyone who has no role.
+    pub fn as_written(&self) -> People {
+        self.written.narrowed_by(&self.written)
+    }
+
     /// True when `people.toml` was edited by hand after the list was last signed.
     pub fn is_edited(&self) -> bool {
-        let sorted = |list: &People| {
-            // Someone with no role is not on the list.
-            let mut list = list.narrowed_by(list);
-            list.people.sort_by(|a, b| a.id.cmp(&b.id));
-            list
+        self.signed.as_ref().is_some_and(|signed| !signed.changes_to(&self.as_written()).is_empty())
+    }
+}
+
+impl SignedLists {
+    /// What is wrong with the authority that a record claims, to follow the record's name. `None` when it holds.
+    pub fn authority_fault(&self, by: &Authority) -> Option<String> {
+        self.chain.authority_fault(by, &self.workspace_keys)
+    }
+}
+
+impl Chain {
+    /// With no keys, any that is not a person's may be the workspace's.
+    pub fn authority_fault(&self, by: &Authority, workspace_keys: &[String]) -> Option<String> {
+        let Some((_, people)) = self.lists.iter().find(|(place, _)| Some(place) == by.list.as_ref()) else {
+            return Some("was signed under a list of people that is not on record".into());
         };
-        self.signed.as_ref().is_some_and(|signed| sorted(signed) != sorted(&self.written))
+        let is_strange = by.signed_in.is_some() && !workspace_keys.is_empty() && !workspace_keys.contains(&by.key);
+        let fault = by.beyond(people).or(is_strange.then_some("was signed for by a key that is not the workspace's"))?;
+        Some(format!("was signed as `{}`, who {fault}", by.person))
     }
 }
 
 impl ListChange {
     /// A list with no admin could never be changed, so an approver may make someone else its admin, and no more.
-    pub(super) fn is_open_to(&self, by: &Authority, before: &People) -> bool {
+    pub(super) fn is_open_to(&self, id: &str, roles: &[Role], before: &People) -> bool {
         let is_kept = |old: &super::Person| {
             self.people.find(&old.id).is_some_and(|new| {
                 let mut new = new.clone();
-                new.roles.retain(|role| *role != Role::Admin || old.id == by.person);
+                new.roles.retain(|role| *role != Role::Admin || old.id == id);
                 new == *old
             })
         };
@@ -105,6 +138,6 @@ impl ListChange {
             && self.people.currency == before.currency
             && before.people.iter().all(is_kept)
             && added.all(|new| new.roles == [Role::Admin]);
-        by.has_any(&[Role::Admin]) || (by.has_any(&[Role::Approver]) && only_appoints)
+        roles.contains(&Role::Admin) || (roles.contains(&Role::Approver) && only_appoints)
     }
 }

@@ -4,15 +4,18 @@ mod actor;
 mod chain;
 mod checkpoint;
 mod lists;
+mod own_key;
+mod roster;
 mod run_folders;
 mod signed_file;
 
 pub use actor::{Actor, Signer};
-pub(crate) use chain::Hold;
+pub(crate) use chain::{Chain, Hold, event_name};
 pub use chain::{WorkspaceAct, WorkspaceEvent};
 pub use checkpoint::{Checkpoint, RunHead};
 pub use kriterion_people::{Authority, Key, PEOPLE_FILE, People, Person, Role};
-pub use lists::{ListChange, Lists};
+pub use lists::{ListChange, Lists, SignedLists};
+pub use roster::{Change, ChangeForm, ListEntry, Roster};
 pub(crate) use signed_file::write_signature;
 pub use signed_file::{signature_fault, signature_file, write_signed};
 

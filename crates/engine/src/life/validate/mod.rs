@@ -1,8 +1,11 @@
-//! Checks a stored run against itself. It shows that the records agree, not who wrote them.
+//! Checks a stored run against itself, and its signed acts against the list of people and an auditor's keys.
 
 mod governance;
 mod recompute;
 mod replay;
+mod signatures;
+
+pub use signatures::{Auditor, Signing};
 
 use super::log::Log;
 use super::{State, files};
@@ -28,6 +31,8 @@ pub struct Validation {
     /// The checks that were made. One that is absent was not made, and so did not pass.
     pub checked: Vec<Check>,
     pub breaches: Vec<Breach>,
+    #[serde(rename = "acts")]
+    pub signing: Signing,
     /// What is no breach, but a reader should know.
     pub notes: Vec<String>,
 }
@@ -51,6 +56,9 @@ pub enum Check {
     Tape,
     Events,
     Governance,
+    Signatures,
+    Authority,
+    Keys,
 }
 
 /// A file's name, and what is wrong with it.
@@ -58,12 +66,18 @@ type Faults = Vec<(String, String)>;
 
 /// A damaged record is a breach. It is an error only when the run's format is newer than this version reads.
 pub fn validate(folder: &RunFolder) -> Result<Validation> {
+    validate_for(folder, &Auditor::default())
+}
+
+/// As [`validate`], with what an auditor knows from outside the run.
+pub fn validate_for(folder: &RunFolder, auditor: &Auditor) -> Result<Validation> {
     let mut report = Validation {
         run: folder.id(),
         state: None,
         older_rules: false,
         checked: vec![],
         breaches: vec![],
+        signing: Signing::default(),
         notes: vec![],
     };
     let manifest = match folder.manifest() {
@@ -97,7 +111,8 @@ pub fn validate(folder: &RunFolder) -> Result<Validation> {
             report.state = Some(life.state());
             // A broken chain explains any derived file that disagrees with it.
             let sound = breaks.is_empty();
-            report.add(Check::Events, breaks);
+            let bad_signatures = log.bad_signatures();
+            report.add(Check::Events, breaks.into_iter().filter(|fault| !bad_signatures.contains(fault)).collect());
             let derived = log
                 .derived(&life)
                 .into_iter()
@@ -105,6 +120,7 @@ pub fn validate(folder: &RunFolder) -> Result<Validation> {
             report.add(Check::Events, derived.filter_map(|(name, json)| stale(folder, name, &json)).collect());
             if let Ok(run) = &run {
                 governance::check(run, &life, &mut report);
+                signatures::check(run, &life, log, auditor, &mut report);
             }
         }
         Err(error) if report.is_valid() || log.is_err() || run.is_ok() => {

@@ -32,7 +32,7 @@ fn a_trip_stands_until_a_person_decides_on_it() {
         assert_says(&page, &["Kill criterion tripped", "weekly use below 30% (the actual is 22%)"]);
     }
     let unaware = CourseForm { owner: "cio".into(), rationale: "Fine.".into(), acts_seen: Some(2) };
-    let answer = change_course(&it.folder("one"), Course::Continue, &unaware, &ZonedDateTime::now());
+    let answer = change_course(&it.folder("one"), Course::Continue, &unaware, &Actor::Typed, &ZonedDateTime::now());
     assert_refused(answer, ErrorKind::Conflict, None);
     assert_eq!(it.change("two", Course::Continue, "Use has recovered.").unwrap().account.trips, []);
 }

@@ -1,0 +1,170 @@
+//! Who signed each act and on what authority, what awaits a countersignature, and the list of people.
+
+use crate::document::{Block, Text, Tone, text};
+use crate::wording::{capital, lower, name, time, word};
+use kriterion_core::money::Currency;
+use kriterion_engine::life::{Account, Act, Awaiting, Dated, Decision, Filed};
+use kriterion_engine::workspace::{Authority, Role, Roster};
+use kriterion_people::key_fingerprint;
+use std::collections::BTreeSet;
+
+/// A short notice for each decision that awaits a countersignature.
+pub fn awaiting(account: &Account) -> Vec<Block> {
+    let notice = |awaiting: &Awaiting| {
+        let what = if awaiting.correction_reason.is_some() { "a correction to " } else { "" };
+        let (terms, owner) = (terms(&awaiting.decision), &awaiting.decision.owner);
+        let rest = format!(" {what}{terms}, by {owner}. It is above their limit, and this money is not released.");
+        Block::notice(
+            Tone::Caution,
+            ("countersignature", "awaited"),
+            text![Text::strong("Awaits a countersignature:"), rest],
+        )
+    };
+    account.awaiting.iter().map(notice).collect()
+}
+
+/// All that someone who is asked to countersign should know of the decision.
+pub fn referral(awaiting: &Awaiting) -> Block {
+    let decision = &awaiting.decision;
+    let currency = Currency(&decision.currency);
+    let money = |amount: f64| Text::figure(currency.full(amount));
+    let exception = decision.exception.as_ref();
+    let facts = Block::facts([
+        ("Decision", Some(word(decision.action).into())),
+        ("Would release", Some(decision.amount.map_or(Text::absent("not set"), money))),
+        ("Total for the case", Some(awaiting.total.map_or(Text::absent("cannot be added up"), money))),
+        ("Option", decision.option.as_deref().map(|option| name(option).into())),
+        ("Stage", decision.stage.as_deref().map(|stage| name(stage).into())),
+        ("Made by", Some(format!("{}, on {}", decision.owner, time(awaiting.time)).into())),
+        ("Reasons", Some(text![&decision.rationale])),
+        ("Corrects the decision because", awaiting.correction_reason.as_ref().map(Text::from)),
+        (
+            "Out of the ordinary",
+            exception.map(|it| format!("It releases money {}, because: {}", it.grounds(currency), it.reason).into()),
+        ),
+    ]);
+    Block::region("referral", "The decision that awaits a countersignature", vec![facts])
+}
+
+/// A referral, or what became of one. `None` for any other act. `decided` words a decision or a correction.
+pub(crate) fn act_in_words(act: &Filed<Act>, decided: impl Fn(&Filed<Act>) -> Text) -> Option<Text> {
+    Some(match &act.record {
+        Act::Referral(made) => {
+            let referred = Filed { record: Act::clone(&made.act), ..act.clone() };
+            text![decided(&referred), Text::aside("Above their limit, so it released nothing by itself")]
+        }
+        Act::Countersignature(made) => {
+            let decision = made.act.decision()?;
+            let what =
+                format!("{} countersigned the decision of {}: {}. ", made.owner, decision.owner, terms(decision));
+            text![what, made.note.as_ref()]
+        }
+        Act::Refused(made) => {
+            let what = format!("The decision that awaited a countersignature was {} by {}. ", made.verb(), made.owner);
+            text![what, &made.reason]
+        }
+        _ => return None,
+    })
+}
+
+/// A few words on how a decision is signed.
+pub fn signing(decision: &Dated<Decision>) -> Text {
+    match (&decision.by, &decision.countersigned_by) {
+        (Some(_), Some(second)) => format!("Signed, and countersigned by {}", second.name).into(),
+        (Some(_), None) => "Signed".into(),
+        (None, _) => "Unsigned".into(),
+    }
+}
+
+/// Who signed each act on the case, and the authority that they had then. Empty while there are no acts.
+pub fn signatures(account: &Account) -> Vec<Block> {
+    let acts = &account.history.acts;
+    if acts.iter().all(|act| act.by.is_none()) {
+        let note = "These acts are unsigned. Each name is only what was typed, and no one's authority was checked.";
+        return Vec::from_iter(acts.first().map(|_| Block::notice(Tone::Neutral, ("signatures", "unsigned"), note)));
+    }
+    let rows = acts.iter().map(|act| {
+        let [who, authority] = act.by.as_ref().map_or([Text::absent("unsigned"), Text::not_recorded()], |by| {
+            let how = if by.signed_in.is_some() { "Signed in; the workspace's key" } else { "Their own key" };
+            [text![&by.name, Text::aside(how)], authority(by).into()]
+        });
+        vec![word(act.name()).into(), time(act.time).into(), who, authority]
+    });
+    let title = "Signatures and authority";
+    let note = "Each signature fits its act. Whether each key is really its holder's is for an auditor to check.";
+    let damaged = "A record of this case is damaged, so these signatures may not hold.";
+    let blocks = vec![
+        Block::table(title, &["Act", "When", "Signed by", "Authority at the time"], rows),
+        match account.faults.is_empty() {
+            true => Block::notice(Tone::Neutral, ("signatures", "signed"), note),
+            false => Block::notice(Tone::Bad, ("signatures", "damaged"), damaged),
+        },
+    ];
+    vec![Block::part(title, blocks)]
+}
+
+/// The fingerprint of each key that signed an act on the case.
+pub fn keys(account: &Account) -> Vec<Block> {
+    let holder = |by: &Authority| if by.signed_in.is_some() { "The workspace".into() } else { by.name.clone() };
+    let signers = account.history.acts.iter().filter_map(|act| act.by.as_ref());
+    let keys: BTreeSet<(String, &String)> = signers.map(|by| (holder(by), &by.key)).collect();
+    let keys = keys.into_iter().map(|(holder, key)| text![format!("{holder}: "), Text::code(key_fingerprint(key))]);
+    Vec::from_iter(Block::listed("Keys that signed", keys))
+}
+
+/// Who is listed, what has been edited by hand, and each signed change.
+pub fn roster(roster: &Roster) -> Vec<Block> {
+    let list = &roster.in_force;
+    let rows = list.people.iter().map(|person| {
+        let limit = person.has(Role::Approver).then(|| Text::figure(list.limit_in_words(person)));
+        let ways = [person.key.as_ref().map(|_| "A key".into()), person.email.as_ref().map(Text::from)];
+        let ways = Text::join(ways.into_iter().flatten(), ", ").or(Text::absent("no key or email"));
+        vec![text![&person.id], text![&person.name], Role::all_of(&person.roles).into(), limit.into(), ways]
+    });
+    let mut blocks = vec![Block::table("People", &["Id", "Name", "Roles", ">Limit", "Known by"], rows)];
+    if list.currency.is_none() && list.people.iter().any(|person| person.limit.is_some()) {
+        blocks.push(Block::note("The list names no currency, so a limit is read in each case's own."));
+    }
+    if list.with_role(Role::Admin).next().is_none() {
+        let text = "No one is an admin. Once the list is signed, it can be changed only to name one.";
+        blocks.push(Block::notice(Tone::Caution, ("people", "no-admin"), text));
+    }
+    if !roster.unsigned_edits.is_empty() {
+        let text = "people.toml was edited by hand. What the edits take away is gone already, and what they give \
+                    waits until an admin signs them.";
+        let edits = Block::List(roster.unsigned_edits.iter().map(Text::from).collect());
+        blocks.push(Block::part(
+            "Edits that are not signed",
+            vec![Block::notice(Tone::Caution, ("people", "edited"), text), edits],
+        ));
+    }
+    let changes = roster.history.iter().enumerate().map(|(place, entry)| {
+        let what = match place {
+            0 => "The first list, as it was written by hand.".into(),
+            _ => entry.changes.join(" "),
+        };
+        vec![time(entry.time).into(), text![&entry.by.name], text![what, entry.reason.as_ref().map(Text::aside)]]
+    });
+    blocks.push(match roster.history.is_empty() {
+        true => Block::note("The first act will put this list on record. After that, a change needs an admin."),
+        false => {
+            Block::part("Signed changes", vec![Block::table("Signed changes", &["When", "Signed by", "What"], changes)])
+        }
+    });
+    blocks
+}
+
+/// Such as `pilot, £420,000`.
+pub(crate) fn terms(decision: &Decision) -> String {
+    let amount = decision.amount.map_or("amount not set".into(), |amount| Currency(&decision.currency).full(amount));
+    format!("{}, {amount}", lower(decision.action))
+}
+
+fn authority(by: &Authority) -> String {
+    let limit = match by.limit {
+        _ if !by.has_any(&[Role::Approver]) => String::new(),
+        Some(_) => format!("; limit {}", by.limit_in_words()),
+        None => "; no limit".into(),
+    };
+    capital(&Role::all_of(&by.roles)) + &limit
+}
