@@ -26,6 +26,7 @@ mod recorder;
 mod refusal;
 mod review;
 mod revisit;
+pub mod rounds;
 mod sealed;
 mod sentences;
 mod signed;
