@@ -14,19 +14,34 @@ const PERIODS_PER_TABLE: usize = 7;
 
 impl Analysis<'_> {
     pub fn cash_flow(&self) -> Vec<Block> {
-        let Some(appraisal) = self.appraisal else { return Vec::new() };
+        self.cash_flow_with(true)
+    }
+
+    /// The chart, or the reason why there is none.
+    pub(crate) fn cash_chart(&self, appraisal: &Appraisal) -> Block {
         let option = &appraisal.preferred;
         if !option.knows(Figure::CashFlows) {
             let why = "Payback, peak funding and the cash flow are not known, because no row of the workbook is linked as its cash flow.";
-            return vec![Block::part("Cash flow", vec![Block::paragraph(why)])];
+            return Block::paragraph(why);
         }
         let flows = option.cash_flows.iter().enumerate().map(|(index, flow)| (period(appraisal, index), *flow));
-        let flows: Vec<(String, f64)> = flows.collect();
-        let caption = "Columns show net cash in each period. The line is the running total.";
-        let mut blocks = vec![
-            Block::paragraph(format!("“{}” against doing nothing, before discounting.", name(&option.id))),
-            Block::Columns(Columns::new(caption, appraisal.currency(), &flows)),
-        ];
+        let residual = if option.residual_value == 0.0 { "" } else { " The last column includes what the assets are still worth." };
+        let caption = format!(
+            "Columns are the proposal's net cash in each {}, against doing nothing. The line is their running total.{residual}",
+            appraisal.period
+        );
+        Block::Columns(Columns::new(&caption, appraisal.currency(), &flows.collect::<Vec<_>>()))
+    }
+
+    pub(super) fn cash_flow_with(&self, has_chart: bool) -> Vec<Block> {
+        let Some(appraisal) = self.appraisal else { return Vec::new() };
+        let option = &appraisal.preferred;
+        if !option.knows(Figure::CashFlows) {
+            return vec![Block::part("Cash flow", vec![self.cash_chart(appraisal)])];
+        }
+        let flows = &option.cash_flows;
+        let mut blocks = vec![Block::paragraph(format!("“{}” against doing nothing, before discounting.", name(&option.id)))];
+        blocks.extend(has_chart.then(|| self.cash_chart(appraisal)));
         let starts = (0..flows.len()).step_by(PERIODS_PER_TABLE);
         let tables = starts.map(|start| self.lines(appraisal, start..flows.len().min(start + PERIODS_PER_TABLE)));
         let tables: Vec<Block> = tables.collect();
@@ -63,9 +78,7 @@ impl Analysis<'_> {
             [label].into_iter().chain(cells).collect::<Vec<Text>>()
         };
         let rows = appraisal.lines.iter().filter_map(|line| {
-            let (sign, remark) = side(line, &option.id)?;
-            let remarks: Vec<&str> = remark.into_iter().chain((!line.cash).then_some("not cash")).collect();
-            let remarks = (!remarks.is_empty()).then(|| Text::aside(remarks.join("; ")));
+            let (sign, remarks) = side(line, &option.id)?;
             Some(row(text![name(&line.label), remarks], &line.amounts, sign))
         });
         let head: Vec<String> = periods.clone().map(|index| format!(">{}", period(appraisal, index))).collect();
@@ -93,7 +106,7 @@ impl Analysis<'_> {
                     discounted => (discounted != option.payback_years).then(|| time(discounted).into()),
                 },
             ),
-            ("Deepest cash shortfall", Some(netted)),
+            ("Peak funding", Some(netted)),
         ])
     }
 
@@ -108,7 +121,7 @@ impl Analysis<'_> {
         }
     }
 
-    fn cell(&self, amount: f64) -> Text {
+    pub(super) fn cell(&self, amount: f64) -> Text {
         if amount == 0.0 { "–".into() } else { Text::figure(self.case.currency().full(amount)) }
     }
 }
@@ -117,15 +130,17 @@ fn period(appraisal: &Appraisal, index: usize) -> String {
     if index == 0 { "Start".into() } else { format!("{} {index}", word(appraisal.period)) }
 }
 
-/// The sign that a line takes against doing nothing. `None` when it makes no difference.
-pub(super) fn side(line: &LineResult, option: &str) -> Option<(f64, Option<&'static str>)> {
+/// The sign that a line takes against doing nothing, and any remark on it. `None` when it makes no difference.
+pub(super) fn side(line: &LineResult, option: &str) -> Option<(f64, Option<Text>)> {
     let belongs = |option: &str| line.options.iter().any(|each| each == option);
-    match (belongs(option), belongs(DO_NOTHING), line.kind) {
-        _ if line.class == Some(Class::WriteOff) => None,
-        (true, false, Kind::Cost) => Some((-1.0, None)),
-        (true, false, Kind::Benefit) => Some((1.0, None)),
-        (false, true, Kind::Cost) => Some((1.0, Some("a cost avoided"))),
-        (false, true, Kind::Benefit) => Some((-1.0, Some("a benefit given up"))),
-        _ => None,
-    }
+    let (sign, remark) = match (belongs(option), belongs(DO_NOTHING), line.kind) {
+        _ if line.class == Some(Class::WriteOff) => return None,
+        (true, false, Kind::Cost) => (-1.0, None),
+        (true, false, Kind::Benefit) => (1.0, None),
+        (false, true, Kind::Cost) => (1.0, Some("a cost avoided")),
+        (false, true, Kind::Benefit) => (-1.0, Some("a benefit given up")),
+        _ => return None,
+    };
+    let remarks: Vec<&str> = remark.into_iter().chain((!line.cash).then_some("not cash")).collect();
+    Some((sign, (!remarks.is_empty()).then(|| Text::aside(remarks.join("; ")))))
 }

@@ -67,10 +67,7 @@ impl Citations {
         let (mut done, mut at) = (0, 0);
         for piece in passage.split_inclusive(|c: char| c.is_whitespace() || "()[]\"';".contains(c)) {
             let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
-            // An id that is an ordinary word or a number would be linked wherever that is used.
-            let is_id =
-                word.contains(['-', '_', ':']) || word.contains(char::is_alphabetic) && word.contains(char::is_numeric);
-            let special = if is_id && self.0.contains_key(word) {
+            let special = if looks_like_an_id(word) && self.0.contains_key(word) {
                 Some(self.cite(word))
             } else {
                 (word.starts_with('-') && word.len() < 20 && word.contains(char::is_numeric))
@@ -85,6 +82,11 @@ impl Citations {
         parts.push(passage[done..].into());
         Text::join(parts, "")
     }
+}
+
+/// An id that is an ordinary word or a number cannot be told from that word in a passage.
+pub fn looks_like_an_id(word: &str) -> bool {
+    word.contains(['-', '_', ':']) || word.contains(char::is_alphabetic) && word.contains(char::is_numeric)
 }
 
 /// An id as a fragment that is safe in any attribute or link. Different ids stay different.

@@ -39,8 +39,11 @@ impl Analysis<'_> {
         blocks
     }
 
-    /// True for the findings that the map lists as gaps.
-    pub(crate) fn is_gap(finding: &Finding) -> bool {
+    pub(crate) fn is_in_evidence_map(finding: &Finding) -> bool {
+        Self::is_gap(finding) || finding.kind == FindingKind::Contradiction
+    }
+
+    fn is_gap(finding: &Finding) -> bool {
         matches!(finding.kind, FindingKind::UnsupportedAssumption | FindingKind::MissingTopic)
     }
 
@@ -63,7 +66,6 @@ impl Analysis<'_> {
             Text::from(&item.source),
             item.period.as_ref().into(),
             item.url.as_deref().map(Text::url).into(),
-            item.sha256.as_ref().map(|hash| format!("file SHA-256 {hash:.12}…")).as_ref().into(),
             relation("supports ", &item.supports),
             relation("contradicts ", &item.contradicts),
         ];

@@ -2,9 +2,8 @@
 
 use super::Analysis;
 use crate::document::{Block, Text, Tile, Tone, text};
-use crate::wording::stage;
-use kriterion_core::appraisal::{Appraisal, Figure};
-use kriterion_core::money::years;
+use crate::wording::{quoted, stage};
+use kriterion_core::appraisal::Appraisal;
 use kriterion_core::vocabulary::Realism;
 
 const MONEY_AT_RISK: &str = "Money at risk";
@@ -48,67 +47,46 @@ impl Analysis<'_> {
         what_if.into_iter().chain([Block::Tiles(tiles)]).collect()
     }
 
-    /// The headline of a corrected case, with the NPV as it was submitted beside its own.
-    pub(crate) fn headline_beside(&self, submitted: &Appraisal) -> Vec<Block> {
-        let mut blocks = self.headline();
-        if let Some(Block::Tiles(tiles)) = blocks.last_mut() {
-            let note = "The sponsor's figure.".into();
-            let outside = self.appraisal.and_then(|appraisal| self.avoided_loss(appraisal));
-            (tiles[1].label, tiles[1].note) = ("NPV on the evidence", text!["With the corrections below.", outside]);
-            tiles.insert(1, Tile { label: "NPV as submitted", value: self.money(submitted.preferred.npv.mid), note });
-            tiles.truncate(4);
-        }
-        blocks
+    /// What the case's own latest figures are called.
+    pub(crate) fn basis_name(&self) -> &'static str {
+        if self.superseded().is_some() { "NPV after late evidence" } else { "NPV as submitted" }
     }
 
-    /// The headline above a table of the lines, which takes the place of the cash to be spent.
-    pub(crate) fn headline_with_payback(&self) -> Vec<Block> {
-        let mut blocks = self.headline();
-        let Some(option) = self.appraisal.map(|appraisal| &appraisal.preferred) else { return blocks };
-        let (value, note) = match option.payback_years {
-            _ if option.payback_needs_residual || !option.knows(Figure::Payback) => return blocks,
-            Some(0.0) => return blocks,
-            None => ("None".into(), "Not within the periods appraised."),
-            time => (Text::figure(years(time)), "Before discounting."),
-        };
-        if let Some(Block::Tiles(tiles)) = blocks.last_mut() {
-            tiles[3] = Tile { label: "Payback", value, note: note.into() };
-        }
-        blocks
+    /// Without `is_final`, corrections follow, and the range would not hold for them.
+    pub(crate) fn submitted_tile(&self, is_final: bool) -> Option<Tile> {
+        let appraisal = self.appraisal?;
+        let npv = &appraisal.preferred.npv;
+        let earlier = self.superseded().map(|earlier| {
+            text!["It was ", Text::strong(earlier.currency().short(earlier.preferred.npv.mid)), " as submitted."]
+        });
+        let range = is_final.then(|| text![self.npv_bounds(appraisal), self.avoided_loss(appraisal)]);
+        let note = Text::join(earlier.into_iter().chain(range), " ").or("The sponsor's figure.".into());
+        Some(Tile { label: self.basis_name(), value: self.money(npv.mid), note })
+    }
+
+    fn npv_bounds(&self, appraisal: &Appraisal) -> Text {
+        let npv = &appraisal.preferred.npv;
+        text!["Range: ", self.money(npv.low), " to ", self.money(npv.high), "."]
     }
 
     fn value_tile(&self, appraisal: &Appraisal) -> Tile {
-        let npv = &appraisal.preferred.npv;
         let earlier = self.superseded().map(|earlier| {
-            text![
-                "It was ",
-                Text::strong(earlier.currency().short(earlier.preferred.npv.mid)),
-                " before late evidence. "
-            ]
+            text!["It was ", Text::strong(earlier.currency().short(earlier.preferred.npv.mid)), " before late evidence. "]
         });
-        let outside = self.avoided_loss(appraisal);
-        let note = text![
-            earlier,
-            if self.superseded().is_some() { "Range now: " } else { "Range: " },
-            self.money(npv.low),
-            " to ",
-            self.money(npv.high),
-            ".",
-            outside
-        ];
-        Tile { label: "Net present value", value: self.money(npv.mid), note }
+        let note = text![earlier, self.npv_bounds(appraisal), self.avoided_loss(appraisal)];
+        Tile { label: "Net present value", value: self.money(appraisal.preferred.npv.mid), note }
     }
 
-    fn avoided_loss(&self, appraisal: &Appraisal) -> Option<Text> {
+    pub(crate) fn avoided_loss(&self, appraisal: &Appraisal) -> Option<Text> {
         let loss = appraisal.preferred.avoided_loss?;
         Some(text![" Leaves out an avoided loss of ", self.money(loss.low), " to ", self.money(loss.high), "."])
     }
 
-    fn risk_tile(&self, appraisal: &Appraisal) -> Tile {
+    pub(crate) fn risk_tile(&self, appraisal: &Appraisal) -> Tile {
         let option = &appraisal.preferred;
         let note = match option.ahead().first() {
             Some(next) => text![
-                format!("If we fund the next stage, “{}”, and then stop.", stage(next)),
+                format!("If we fund the next stage, {}, and then stop.", quoted(&stage(next))),
                 option.later_peak().map(|peak| text![" It later rises to ", self.money(peak.at_risk), "."]),
             ],
             None => "There is no gate ahead at which to stop.".into(),

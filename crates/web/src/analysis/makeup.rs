@@ -1,4 +1,4 @@
-//! How the NPV is made, short enough for a first page: each line, the net, and the payback.
+//! How the NPV is made: each line and the net.
 
 use super::Analysis;
 use super::cash::side;
@@ -6,21 +6,18 @@ use crate::document::{Block, Table, Text, text};
 use crate::wording::name;
 use kriterion_core::appraisal::{Appraisal, Figure};
 
-/// With more, the first page gives the net alone.
-const MOST_LINES: usize = 8;
+const TITLE: &str = "How the NPV is made";
 /// How far the lines may be from the NPV, in the case's currency, and still be said to make it.
 const RECONCILES_WITHIN: f64 = 0.5;
 
 impl Analysis<'_> {
-    pub(crate) fn makeup(&self, title: &str) -> Option<Block> {
+    pub(super) fn makeup(&self) -> Option<Block> {
         let appraisal = self.appraisal.filter(|appraisal| appraisal.preferred.knows(Figure::CashFlows))?;
         let option = &appraisal.preferred;
         let net = vec!["Net".into(), self.by_period(appraisal, &option.net_flows), self.whole(option.npv.mid)];
-        let table = Table::new(title, &["Line", "Amount", ">Present value"], self.parts(appraisal));
-        let payback = format!("Payback: {}. ", self.payback_time(appraisal, option.payback_years));
-        let blocks =
-            vec![Block::Table(Table { totals: vec![net], ..table }), Block::note(payback + &appraisal.convention)];
-        Some(Block::part(title, blocks))
+        let table = Table::new(TITLE, &["Line", "Amount", ">Present value"], self.parts(appraisal));
+        let blocks = vec![Block::Table(Table { totals: vec![net], ..table })];
+        Some(Block::part(TITLE, blocks))
     }
 
     /// Empty unless they add up to the NPV, which a workbook's lines or a gate's do not.
@@ -29,15 +26,14 @@ impl Analysis<'_> {
         let lines = appraisal.lines.iter().filter_map(|line| {
             let (sign, remark) = side(line, &option.id)?;
             let amounts: Vec<f64> = line.amounts.iter().map(|amount| sign * amount).collect();
-            let remark = if line.cash { remark } else { Some("not cash") };
-            let label = text![name(&line.label), remark.map(Text::aside)];
+            let label = text![name(&line.label), remark];
             Some((label, self.by_period(appraisal, &amounts), sign * line.present_value))
         });
         let residual = (option.residual_value != 0.0)
             .then(|| ("What the assets are still worth".into(), "At the end".into(), option.residual_value));
         let parts: Vec<(Text, Text, f64)> = lines.chain(residual).collect();
         let total: f64 = parts.iter().map(|(_, _, present)| present).sum();
-        if parts.len() > MOST_LINES || (total - option.npv.mid).abs() > RECONCILES_WITHIN {
+        if (total - option.npv.mid).abs() > RECONCILES_WITHIN {
             return Vec::new();
         }
         parts.into_iter().map(|(label, amounts, present)| vec![label, amounts, self.whole(present)]).collect()

@@ -2,27 +2,32 @@
 
 mod cash;
 mod citations;
+mod effects;
 mod evidence;
 mod headline;
+mod inputs;
 mod makeup;
-mod margins;
 mod options;
 mod thresholds;
 mod value;
 mod workings;
 
-pub(crate) use citations::{Citations, anchor};
+pub(crate) use citations::{Citations, anchor, looks_like_an_id};
 pub(crate) use headline::without_risk;
+pub(crate) use options::NO_STAGES;
 
 use crate::document::{Block, Text, text};
-use kriterion_core::appraisal::Appraisal;
+use kriterion_core::appraisal::{Appraisal, Tracing};
 use kriterion_core::case::{Assumption, Case};
 use kriterion_core::findings::{self, Finding};
+use std::borrow::Cow;
+use std::sync::OnceLock;
 
 /// Each method gives blocks for [`crate::html`]. Those about figures give none when the case has no economics.
 pub struct Analysis<'a> {
-    case: &'a Case,
+    case: Cow<'a, Case>,
     appraisal: Option<&'a Appraisal>,
+    tracing: OnceLock<Tracing>,
     findings: Vec<Finding>,
     /// The case and its figures before late evidence.
     earlier: Option<(&'a Case, Option<&'a Appraisal>)>,
@@ -37,7 +42,24 @@ impl<'a> Analysis<'a> {
 
     /// With findings as a run stored them.
     pub fn recorded(case: &'a Case, appraisal: Option<&'a Appraisal>, findings: Vec<Finding>) -> Self {
-        Self { case, appraisal, findings, earlier: None, citations: Citations::new(case) }
+        let citations = Citations::new(case);
+        Self { case: Cow::Borrowed(case), appraisal, tracing: OnceLock::new(), findings, earlier: None, citations }
+    }
+
+    /// The same case with corrections applied. It cites what this one does.
+    pub(crate) fn corrected(&self, case: Case, appraisal: &'a Appraisal) -> Self {
+        Self {
+            case: Cow::Owned(case),
+            appraisal: Some(appraisal),
+            tracing: OnceLock::new(),
+            findings: appraisal.findings.clone(),
+            earlier: None,
+            citations: self.citations.clone(),
+        }
+    }
+
+    pub(crate) fn appraisal(&self) -> Option<&'a Appraisal> {
+        self.appraisal
     }
 
     /// Sets the figures from before late evidence beside the latest.
@@ -53,6 +75,12 @@ impl<'a> Analysis<'a> {
     /// Every table and chart of figures.
     pub fn numbers(&self) -> Vec<Block> {
         [self.cash_flow(), self.npv_range(), self.tornado(), self.options(), self.ladder(), self.workings()].concat()
+    }
+
+    /// The same for an annex, whose paper has the cash chart already.
+    pub(crate) fn numbers_in_full(&self) -> Vec<Block> {
+        let cash = self.makeup().into_iter().chain(self.cash_flow_with(false)).chain(self.effects()).collect();
+        [cash, self.npv_range(), self.tornado(), self.options(), self.ladder(), self.workings()].concat()
     }
 
     pub(crate) fn findings_of(&self, wanted: impl Fn(&Finding) -> bool) -> Vec<Text> {
@@ -74,17 +102,27 @@ impl<'a> Analysis<'a> {
         amount.map_or_else(not_known, |amount| self.money(amount))
     }
 
+    fn tracing(&self) -> &Tracing {
+        self.tracing.get_or_init(|| Tracing::of(&self.case))
+    }
+
+    /// The unit that the case states, or else its currency if the formulas show that the assumption is money.
+    fn unit<'s>(&'s self, assumption: &'s Assumption) -> Option<&'s str> {
+        let inferred = || self.tracing().money.contains(&assumption.id).then(|| self.case.currency().0);
+        assumption.unit.as_deref().or_else(inferred)
+    }
+
     fn quantity(&self, assumption: &Assumption, value: f64) -> String {
-        self.case.currency().quantity(value, assumption.unit.as_deref())
+        self.case.currency().quantity(value, self.unit(assumption))
     }
 
     fn range(&self, assumption: &Assumption) -> String {
-        self.case.currency().range(assumption.range, assumption.unit.as_deref())
+        self.case.currency().range(assumption.range, self.unit(assumption))
     }
 
     /// A value that a search found.
     fn found(&self, assumption: &Assumption, value: f64) -> String {
-        self.case.currency().threshold(value, assumption.unit.as_deref())
+        self.case.currency().threshold(value, self.unit(assumption))
     }
 
     /// An assumption's value, with its range beneath.

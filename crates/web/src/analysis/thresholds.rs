@@ -1,55 +1,71 @@
 //! What has to be true: the values beyond which another option is worth more than the proposal.
 
 use super::Analysis;
-use crate::document::{Block, Table, Text, Tone, text};
-use crate::wording::{capital, name, stage, word};
+use crate::document::{Block, Text, Tone, text};
+use crate::wording::{capital, clip, lower, name, quoted, stage};
 use kriterion_core::appraisal::{Appraisal, Crossover};
 use kriterion_core::case::Assumption;
 use kriterion_core::corrections::{Audit, Status};
 use kriterion_core::findings::{Finding, FindingKind};
 use kriterion_core::vocabulary::DO_NOTHING;
 
-/// As many as leave the opening on one sheet. The rest stay among the findings.
-pub(super) const MOST_SHOWN: usize = 5;
+/// The rest stay among the findings.
+const MOST_SHOWN: usize = 5;
+/// Values outside their ranges fill the table up to this many rows.
+const FEWEST_SHOWN: usize = 3;
+const FURTHEST_SHOWN: f64 = 4.0;
+const SOURCE_LETTERS: usize = 42;
+const TITLE: &str = "What has to be true";
 const OVERRUN_SCOPE: &str = " That is on all of its costs together, running costs included.";
 const COST_OF_A_DUTY: &str = "The NPV is measured against doing nothing, which the duty above rules out. So a negative \
                               NPV is what it costs to meet the duty in this way, and is no reason to do nothing.";
 
+/// In the order in which they are read.
+#[derive(Default)]
+pub(crate) struct Conditions {
+    /// Reasons to think that the NPV itself is wrong.
+    pub doubts: Vec<Block>,
+    pub lead: Option<Block>,
+    pub table: Option<Block>,
+    pub remarks: Vec<Block>,
+}
+
 impl Analysis<'_> {
     pub fn must_be_true(&self) -> Vec<Block> {
-        self.must_be_true_with("What has to be true", None, None)
+        let Conditions { doubts, lead, table, remarks } = self.conditions(None, None);
+        vec![Block::part(TITLE, doubts.into_iter().chain(lead).chain(table).chain(remarks).collect())]
     }
 
     /// The `caveat` is a sentence on what the figures leave out.
-    pub(crate) fn must_be_true_with(&self, title: &str, caveat: Option<&str>, audit: Option<&Audit>) -> Vec<Block> {
+    pub(crate) fn conditions(&self, caveat: Option<&str>, audit: Option<&Audit>) -> Conditions {
         let warn = |text| Block::notice(Tone::Caution, ("figures", "in-doubt"), text);
-        let mut blocks: Vec<Block> =
-            self.findings_of(|finding| is_doubt(finding.kind)).into_iter().take(MOST_SHOWN).map(warn).collect();
+        let doubts = self.findings_of(|finding| is_doubt(finding.kind)).into_iter().take(MOST_SHOWN).map(warn);
+        let mut found = Conditions { doubts: doubts.collect(), ..Conditions::default() };
         let in_doubt =
-            (!blocks.is_empty()).then_some("That takes the figures as they stand, despite the doubts above.");
+            (!found.doubts.is_empty()).then_some("That takes the figures as they stand, despite the doubts raised.");
         let is_bound = audit.is_some_and(|audit| audit.duties.iter().any(|duty| duty.status == Status::Upheld));
+        let is_corrected = audit.is_some_and(|audit| audit.npv_on_evidence.is_some());
         if is_bound && self.appraisal.is_some_and(|all| all.winner == DO_NOTHING && all.options.len() == 1) {
-            blocks.push(Block::paragraph(COST_OF_A_DUTY));
+            found.lead = Some(Block::paragraph(COST_OF_A_DUTY));
         } else if let Some(appraisal) = self.appraisal {
-            let table = audit.map_or_else(|| self.thresholds_table(appraisal), |audit| self.margins(appraisal, audit));
-            blocks.push(Block::paragraph(text![
-                lead(appraisal, self.thresholds().count(), table.rows.len()),
-                caveat.or(in_doubt).map(|caveat| format!(" {caveat}"))
+            let rows: Vec<Vec<Text>> = self.nearest().filter_map(|each| self.margin(appraisal, audit, each)).collect();
+            let is_partial = self.thresholds().count() < appraisal.crossovers.iter().filter(|it| it.within_range).count();
+            found.lead = Some(Block::paragraph(text![
+                lead(appraisal, self.thresholds().count(), rows.len()),
+                caveat.or(in_doubt).map(|caveat| format!(" {caveat}")),
+                is_partial.then_some(" The findings name other assumptions that can change which option leads."),
             ]));
-            blocks.extend((!table.rows.is_empty()).then_some(Block::Table(table)));
-            if self.thresholds().count() < appraisal.crossovers.iter().filter(|each| each.within_range).count() {
-                blocks
-                    .push(Block::note("Other assumptions can also change which option leads. The findings name them."));
-            }
+            let now = if is_corrected { "On the evidence" } else { "The case assumes" };
+            let head = ["Assumption", "Has to be", now, "Rests on"];
+            found.table = (!rows.is_empty()).then(|| Block::table(TITLE, &head, rows));
         }
         // A correction that strikes out a line leaves its assumptions unused, which is no fault of the case.
-        let is_corrected = audit.is_some_and(|audit| audit.npv_on_evidence.is_some());
         let is_shown = |kind| is_condition(kind) && !(is_corrected && kind == FindingKind::UnusedAssumption);
-        blocks.extend(self.findings.iter().filter(|finding| is_shown(finding.kind)).map(|finding| {
+        found.remarks.extend(self.findings.iter().filter(|finding| is_shown(finding.kind)).map(|finding| {
             let scope = (finding.kind == FindingKind::CostOverrun).then_some(OVERRUN_SCOPE);
             Block::paragraph(text![self.citations.prose(&finding.text), scope])
         }));
-        vec![Block::part(title, blocks)]
+        found
     }
 
     /// True for the findings whose substance [`Self::must_be_true`] gives.
@@ -62,7 +78,7 @@ impl Analysis<'_> {
     }
 
     /// Where the proposal takes or loses the lead.
-    pub(super) fn turning_points(&self) -> impl Iterator<Item = &Crossover> {
+    fn turning_points(&self) -> impl Iterator<Item = &Crossover> {
         self.appraisal.into_iter().flat_map(|appraisal| {
             let is_ours = |each: &&Crossover| [&appraisal.winner, &each.then_wins].contains(&&appraisal.preferred.id);
             appraisal.crossovers.iter().filter(is_ours)
@@ -70,41 +86,62 @@ impl Analysis<'_> {
     }
 
     /// The first of those that lie inside a range.
-    pub(super) fn thresholds(&self) -> impl Iterator<Item = &Crossover> {
+    fn thresholds(&self) -> impl Iterator<Item = &Crossover> {
         self.turning_points().filter(|crossover| crossover.within_range).take(MOST_SHOWN)
     }
 
-    /// The assumption, and what it has to be for the proposal to lead.
-    pub(super) fn condition(&self, appraisal: &Appraisal, assumption: &Assumption, crossover: &Crossover) -> [Text; 2] {
+    /// The thresholds, and then the turning points that lie nearest outside their ranges.
+    fn nearest(&self) -> impl Iterator<Item = &Crossover> {
+        let beyond = self.turning_points().filter(|crossover| !crossover.within_range);
+        let mut beyond: Vec<_> = beyond.filter_map(|crossover| Some((self.distance(crossover)?, crossover))).collect();
+        beyond.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let shown = self.thresholds().count().max(FEWEST_SHOWN);
+        self.thresholds().chain(beyond.into_iter().map(|(_, crossover)| crossover)).take(shown)
+    }
+
+    /// How many times too large or too small the assumption would have to be. `None` if that is past belief, as a
+    /// negative count of licences is.
+    fn distance(&self, crossover: &Crossover) -> Option<f64> {
+        let ratio = crossover.value / self.case.assumption(&crossover.assumption)?.value;
+        Some(ratio.max(ratio.recip())).filter(|times| (1.0..=FURTHEST_SHOWN).contains(times))
+    }
+
+    fn margin(&self, appraisal: &Appraisal, audit: Option<&Audit>, crossover: &Crossover) -> Option<Vec<Text>> {
+        let assumption = self.case.assumption(&crossover.assumption)?;
+        let mut corrections = audit.into_iter().flat_map(Audit::applied).map(|each| &each.proposal.correction);
+        let (value, basis) = match corrections.find(|correction| correction.target == assumption.id) {
+            // Nobody has given a range for a corrected value.
+            Some(correction) => (
+                text![self.quantity(assumption, assumption.value), Text::aside("corrected")],
+                self.source(correction.quotes.iter().map(|quote| &quote.item)),
+            ),
+            None => (self.assumed(assumption), self.basis(appraisal, assumption, crossover)),
+        };
         let holds = appraisal.winner == appraisal.preferred.id;
         let side = if (crossover.value <= assumption.value) == holds { "above" } else { "below" };
-        let otherwise = holds.then(|| Text::aside(format!("or “{}” wins", name(&crossover.then_wins))));
-        [
-            self.citations.cite_as(&assumption.id, &capital(&assumption.title())),
-            text![Text::strong(format!("{side} {}", self.found(assumption, crossover.value))), otherwise],
-        ]
+        let otherwise = holds.then(|| Text::aside(format!("or {} wins", quoted(&name(&crossover.then_wins)))));
+        let has_to_be = text![Text::strong(format!("{side} {}", self.found(assumption, crossover.value))), otherwise];
+        Some(vec![capital(&assumption.title()).into(), has_to_be, value, basis])
     }
 
-    fn thresholds_table(&self, appraisal: &Appraisal) -> Table {
-        let head = ["Assumption", "Has to be", "The case assumes", "Evidence", "Tested by", ">Knowing saves"];
-        let rows = self.thresholds().filter_map(|crossover| self.threshold(appraisal, crossover));
-        Table::new("What has to be true", &head, rows)
+    fn basis(&self, appraisal: &Appraisal, assumption: &Assumption, crossover: &Crossover) -> Text {
+        let source = self.source(self.case.evidence_for(assumption).into_iter().map(|item| &item.id));
+        let mut remark = format!("Rated {}.", lower(assumption.evidence_strength));
+        if crossover.within_range {
+            let money = |amount| self.case.currency().short(amount);
+            if let Some(rung) = appraisal.preferred.ahead().iter().find(|rung| rung.resolves.contains(&assumption.id)) {
+                remark += &format!(" {} ({}) tests it.", quoted(&stage(rung)), money(rung.amount));
+            }
+            remark += &format!(" Knowing could save {} at most.", money(crossover.loss_at_bad_end));
+        }
+        text![source.or(Text::absent("no evidence")), Text::aside(remark)]
     }
 
-    fn threshold(&self, appraisal: &Appraisal, crossover: &Crossover) -> Option<Vec<Text>> {
-        let assumption = self.case.assumption(&crossover.assumption)?;
-        let [title, has_to_be] = self.condition(appraisal, assumption, crossover);
-        let mut ahead = appraisal.preferred.ahead().iter();
-        Some(vec![
-            title,
-            has_to_be,
-            self.assumed(assumption),
-            word(assumption.evidence_strength).into(),
-            ahead.find(|rung| rung.resolves.contains(&assumption.id)).map_or(Text::absent("no stage"), |rung| {
-                text![stage(rung), Text::aside(format!("costs {}", self.case.currency().short(rung.amount)))]
-            }),
-            text![self.money(crossover.loss_at_bad_end), Text::aside("at most")],
-        ])
+    /// The first item by its source, and how many others there are.
+    fn source<'i>(&self, ids: impl Iterator<Item = &'i String>) -> Text {
+        let mut items = ids.filter_map(|id| self.case.item(id));
+        let first = items.next().map(|item| self.citations.cite_as(&item.id, &clip(&item.source, SOURCE_LETTERS)));
+        text![first, Some(items.count()).filter(|others| *others > 0).map(|others| format!(" and {others} more"))]
     }
 }
 
@@ -125,18 +162,19 @@ fn lead(appraisal: &Appraisal, thresholds: usize, rows: usize) -> String {
     } else {
         "That has not been tested, since no assumption with a range moves the NPV."
     };
+    let beyond = if rows == 0 { "" } else { " Each break-even below holds all else fixed." };
     let these = if rows == 1 { "this" } else { "any one of these" };
-    let (ours, best) = (name(&appraisal.preferred.id), name(&appraisal.winner));
+    let (ours, best) = (name(&appraisal.preferred.id), quoted(&name(&appraisal.winner)));
     // A case with one option need not name it.
-    let ours = if ours == "Proposal" { String::new() } else { format!(", “{ours}”") };
+    let ours = if ours == "Proposal" { String::new() } else { format!(", {}", quoted(&ours)) };
     let pause = if ours.is_empty() { "" } else { "," };
     let leads = format!("On net present value (NPV), the proposal{ours}{pause} is worth the most.");
-    let trails = format!("On net present value (NPV), “{best}” is worth more than the proposal{ours}.");
+    let trails = format!("On net present value (NPV), {best} is worth more than the proposal{ours}.");
     match (appraisal.winner == appraisal.preferred.id, thresholds == 0) {
-        (true, false) => format!("{leads} It loses that lead if {these} fails."),
-        (true, true) => format!("{leads} {steady}"),
-        (false, false) => format!("{trails} The proposal takes the lead if {these} proves true."),
-        (false, true) if appraisal.crossovers.iter().any(|crossover| crossover.within_range) => trails,
-        (false, true) => format!("{trails} {steady}"),
+        (true, false) => format!("{leads} It loses that lead if {these} fails, with all else held fixed."),
+        (true, true) => format!("{leads} {steady}{beyond}"),
+        (false, false) => format!("{trails} The proposal takes the lead if {these} proves true, with all else held fixed."),
+        (false, true) if appraisal.crossovers.iter().any(|crossover| crossover.within_range) => trails + beyond,
+        (false, true) => format!("{trails} {steady}{beyond}"),
     }
 }

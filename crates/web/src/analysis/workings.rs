@@ -47,7 +47,7 @@ impl Analysis<'_> {
         });
         row("Cash to be spent", &|each| Some(self.money_if_known(each.gross_outlay)));
         row("Costs avoided", &|each| unless_zero(each.costs_avoided));
-        row("Deepest cash shortfall", &|each| Some(self.money_if_known(each.peak_funding)));
+        row("Peak funding", &|each| Some(self.money_if_known(each.peak_funding)));
         row("At risk by the next gate", &|each| Some(self.money(each.money_at_risk)));
         row("At risk at the most", &|each| each.later_peak().map(|rung| self.money(rung.at_risk)));
         let names = appraisal.options.iter().map(|option| format!(">{}", name(&option.id)));

@@ -1,6 +1,6 @@
 //! A paper's views as annexes, on a screen and on sheets.
 
-use super::{Block, Document, Part, text};
+use super::{Block, Document, Part, Span, Text, text};
 
 impl Document {
     /// True if it is two pages and then annexes.
@@ -47,6 +47,12 @@ impl Document {
     }
 }
 
-pub(crate) fn annex_name(index: usize) -> String {
+/// Names the annex that has this id, and links to it.
+pub(crate) fn annex_link(annexes: &[Part], id: &str) -> Text {
+    let index = annexes.iter().position(|annex| annex.id == Some(id));
+    index.map_or("the annexes".into(), |index| Span::Link { text: annex_name(index), href: format!("#{id}") }.into())
+}
+
+fn annex_name(index: usize) -> String {
     format!("Annex {}", ('A'..='Z').nth(index).map_or((index + 1).to_string(), String::from))
 }

@@ -2,11 +2,14 @@
 
 mod annexes;
 mod text;
+mod walk;
 
 pub use crate::charts::{Columns, Ranges};
 pub use crate::picture::Picture;
 pub use crate::scatter::Scatter;
+pub(crate) use annexes::annex_link;
 pub(crate) use text::text;
+pub(crate) use walk::Reviser;
 pub use text::{Span, Text, Tone};
 
 use serde::Serialize;

@@ -1,5 +1,6 @@
 //! The recommendation, sealed, under a cover that says who gave it and gives nothing away.
 
+use super::front::resolved;
 use super::{Report, not_recorded};
 use crate::analysis::Citations;
 use crate::document::{Block, Fold, Sealed, Text, Tone, text};
@@ -11,8 +12,6 @@ use kriterion_engine::qualification;
 use kriterion_engine::store::Status;
 
 const TITLE: &str = "The recommendation";
-/// Of the conditions, and of the reasons to stop, on the first page.
-const MOST_TERMS: usize = 4;
 const CONFIDENCE: &str = "The lowest among the seats that chose it. A pilot or a rollout cannot be high while a blocking \
                           unknown stands.";
 
@@ -22,7 +21,7 @@ impl Report<'_> {
             let none = "The run did not reach a recommendation. That is not advice to wait or to refuse.";
             let none = Block::paragraph(text![Text::strong("No verdict."), " ", none]);
             let failure = self.run.manifest.failure.as_ref();
-            let failure = failure.map(|failure| Block::note(text!["Why it failed: ", &failure.message]));
+            let failure = failure.map(|_| Block::note("The last annex says why it failed."));
             let causes = Block::listed("Seats that gave no valid answer", self.abstentions());
             return Block::region("recommendation", TITLE, [none].into_iter().chain(failure).chain(causes).collect());
         };
@@ -34,38 +33,26 @@ impl Report<'_> {
         Block::Sealed(Sealed { region: "recommendation", title: TITLE, cover, fold })
     }
 
-    /// For the first page of a copy whose advice is open. Only an audit's memo is checked against its result.
-    pub(super) fn advice_in_short(&self) -> Option<Block> {
-        let advice = self.audit().and(self.recommendation())?;
-        let released = amount(&advice.currency, advice.amount, advice.action.funds(advice.amount));
-        let confidence = format!(". {} confidence. ", word(advice.confidence_band));
-        let verdict = text![
-            Text::strong(format!("{}.", word(advice.action))),
-            if advice.amount.is_some() && advice.action.funds(advice.amount) { " Release " } else { " " },
-            released,
-            confidence,
+    /// The advice in one line, with its label.
+    pub(super) fn verdict(advice: &Recommendation) -> Block {
+        Block::paragraph(text![
+            Text::strong(resolved(advice.action, advice.amount, &advice.currency)),
+            format!(" {} confidence. ", word(advice.confidence_band)),
             Text::badge(NOT_A_DECISION, Tone::Caution)
-        ];
-        let mut blocks = vec![Block::paragraph(verdict)];
-        blocks.extend(advice.narrative.iter().flat_map(|memo| self.paragraphs(&self.analysis.citations, memo)));
-        // When no money is released, the memo says what would bring the case back.
-        if advice.action.funds(advice.amount) {
-            let terms = [("Condition:", &advice.conditions), ("Reason to stop:", &advice.stop_conditions)];
-            let terms =
-                terms.into_iter().flat_map(|(kind, list)| list.iter().take(MOST_TERMS).map(move |term| (kind, term)));
-            let terms: Vec<Text> =
-                terms.map(|(kind, term)| text![Text::strong(kind), " ", self.analysis.citations.prose(term)]).collect();
-            let more = terms.len() < advice.conditions.len() + advice.stop_conditions.len();
-            blocks.extend((!terms.is_empty()).then_some(Block::List(terms)));
-            blocks.extend(
-                more.then(|| Block::note("Fewer seats asked for others, which the full recommendation lists.")),
-            );
-        }
-        Some(Block::part("The models' advice", blocks))
+        ])
+    }
+
+    /// Conditions and reasons to stop, in turn. When no money is released, the memo says what would bring the case back.
+    pub(super) fn terms(&self, advice: &Recommendation) -> Vec<Text> {
+        let lists = [("Condition:", &advice.conditions), ("Reason to stop:", &advice.stop_conditions)];
+        let most = advice.conditions.len().max(advice.stop_conditions.len());
+        let terms = (0..most).flat_map(|at| lists.into_iter().filter_map(move |(kind, list)| Some((kind, list.get(at)?))));
+        let terms = terms.filter(|_| advice.action.funds(advice.amount));
+        terms.map(|(kind, term)| text![Text::strong(kind), " ", self.analysis.citations.prose(term)]).collect()
     }
 
     /// Only an audit's memo has more than one.
-    fn paragraphs(&self, citations: &Citations, memo: &str) -> Vec<Block> {
+    pub(super) fn paragraphs(&self, citations: &Citations, memo: &str) -> Vec<Block> {
         let most = if self.run.deliberation.audit.is_some() { usize::MAX } else { 1 };
         memo.splitn(most, "\n\n").map(|paragraph| Block::paragraph(citations.prose(paragraph))).collect()
     }
@@ -78,7 +65,7 @@ impl Report<'_> {
     /// Which models spoke, and how far they can be trusted.
     fn standing(&self) -> Vec<Block> {
         let manifest = &self.run.manifest;
-        let models = Text::join(manifest.models.iter().map(|model| Text::code(&model.spec)), ", ");
+        let models = Text::join(manifest.models.iter().map(|model| Text::from(&model.spec)), ", ");
         let seats: Vec<String> = manifest.seats.iter().map(|seat| name(seat)).collect();
         let who = match &seats[..] {
             [_] => "one seat, played by a model".into(),

@@ -1,17 +1,18 @@
 //! What the seats found in the evidence, for the first page: the bridge from the NPV as submitted to the NPV on the
 //! evidence, blockers and duties, and what only some seats hold. None of it says how any seat voted on the action.
 
-use super::{Advice, Report};
-use crate::analysis::{Analysis, anchor, without_risk};
+use super::Report;
+use crate::analysis::{Analysis, anchor};
 use crate::document::{Block, Item, Table, Text, Tone, text};
 use crate::wording::{capital, name, word};
-use kriterion_core::corrections::{Audit, Constraint, Priced, Quote, Reviewed, Status};
-use kriterion_core::vocabulary::{Action, Attestation};
+use kriterion_core::corrections::{Audit, BridgeStep, Constraint, Priced, Quote, Reviewed, Status};
+use kriterion_core::vocabulary::Attestation;
 use kriterion_engine::qualification;
 use kriterion_engine::store::ModelUse;
+use std::cmp::Reverse;
 
 pub(super) const BRIDGE: &str = "What the evidence corrects";
-pub(super) const DISPUTED: &str = "Raised, but not in these figures";
+const DISPUTED: &str = "Raised, but not in these figures";
 const PROPOSED_BY_MODELS: &str = "Models proposed each correction, blocker or duty. Code checked each quote and figure against \
                                   the evidence, and did the sums. The case itself is unchanged until a person adopts a \
                                   correction.";
@@ -22,36 +23,18 @@ impl Report<'_> {
         self.run.deliberation.audit.as_ref().filter(|_| self.recommendation().is_some() && !self.is_sealed())
     }
 
+    /// True while what an audit found is withheld with its advice.
+    pub(super) fn is_audit_sealed(&self) -> bool {
+        self.is_sealed() && self.run.deliberation.audit.is_some()
+    }
+
     /// The case and its figures with the upheld corrections applied, if there are any and they may be shown.
-    pub(super) fn on_evidence(&self) -> Option<Analysis<'_>> {
-        let (case, appraisal) = self.corrected_case.as_ref().zip(self.run.deliberation.corrected.as_ref())?;
-        let mut analysis = Analysis::new(case, Some(appraisal));
-        analysis.citations = self.analysis.citations.clone();
-        self.audit().map(|_| analysis)
-    }
-
-    /// The account and the figures, as the first page has them.
-    pub fn figures_without_advice(&self) -> Vec<Block> {
-        self.account_and(self.figures(Advice::Omitted))
-    }
-
-    /// All that stands between the question and what has to be true.
-    pub(super) fn figures(&self, advice: Advice) -> Vec<Block> {
-        let headline = match self.on_evidence().zip(self.run.latest_appraisal()) {
-            Some((corrected, submitted)) => corrected.headline_beside(submitted),
-            None if self.audit().is_some() => self.analysis.headline_with_payback(),
-            None => self.analysis.headline(),
-        };
-        // That tile is for the next stage alone, so it would contradict open advice to release all or nothing.
-        let shown = self.audit().and(self.recommendation()).filter(|_| advice == Advice::Open);
-        let is_all_or_nothing =
-            shown.is_some_and(|each| each.action == Action::Scale || !each.action.funds(each.amount));
-        let headline = if is_all_or_nothing { without_risk(headline) } else { headline };
-        [self.constraints(), headline, self.unproven(), self.corrections()].concat()
+    pub(super) fn on_evidence(&self) -> Option<&Analysis<'_>> {
+        self.audit().and(self.corrected.as_ref())
     }
 
     /// A weak model's corrections pass every check on their figures, and can still be nonsense.
-    fn unproven(&self) -> Vec<Block> {
+    pub(super) fn unproven(&self) -> Vec<Block> {
         let models = self.run.manifest.models.iter().filter(|_| self.audit().is_some_and(Audit::is_open));
         let notice = |model: &ModelUse| {
             let result = model.qualification.as_ref();
@@ -60,16 +43,6 @@ impl Report<'_> {
             Block::notice(tone, ("auditor", qualification::state(result)), text)
         };
         models.filter(|model| model.qualification.as_ref().is_none_or(|result| !result.qualified)).map(notice).collect()
-    }
-
-    /// After an audit, how the NPV is made comes first.
-    pub(super) fn must_be_true(&self) -> Vec<Block> {
-        let corrected = self.on_evidence();
-        let (analysis, basis) = corrected.as_ref().map_or((&self.analysis, ""), |each| (each, ", on the evidence"));
-        let makeup = self.audit().and_then(|_| analysis.makeup(&format!("How the NPV is made{basis}")));
-        let must_be_true =
-            analysis.must_be_true_with(&format!("What has to be true{basis}"), self.caveat(), self.audit());
-        makeup.into_iter().chain(must_be_true).collect()
     }
 
     /// Nobody has given a range for a corrected value, so none may pass for the evidence's own.
@@ -95,7 +68,7 @@ impl Report<'_> {
     }
 
     /// What qualifies any reassuring sentence about the figures.
-    fn caveat(&self) -> Option<&'static str> {
+    pub(super) fn caveat(&self) -> Option<&'static str> {
         let Some(audit) = self.audit() else {
             let is_withheld = self.run.deliberation.audit.is_some();
             return is_withheld.then_some("That takes the case as submitted, before any check against its evidence.");
@@ -108,34 +81,51 @@ impl Report<'_> {
         is_open.then_some("That is on these figures alone, and takes no account of the points raised above.")
     }
 
-    /// Blockers and duties that a majority upheld. They come before any figure, since no figure outweighs them.
-    fn constraints(&self) -> Vec<Block> {
-        let Some(audit) = self.audit() else { return Vec::new() };
-        let notices = |list: &[Reviewed<Constraint>], kind: &'static str, heading: &str, tone| {
-            let upheld = list.iter().filter(|each| each.status == Status::Upheld);
-            let notice = |each: &Reviewed<Constraint>| {
-                let said = text![Text::strong(heading), " ", self.constraint(each)];
-                Block::notice(tone, (kind, &each.id), said)
-            };
-            upheld.map(notice).collect::<Vec<Block>>()
-        };
-        [
-            notices(&audit.blockers, "blocker", "Money must wait.", Tone::Bad),
-            notices(&audit.duties, "duty", "Doing nothing is not open to us.", Tone::Caution),
-        ]
-        .concat()
+    pub(super) fn upheld_blockers(&self) -> Vec<Block> {
+        self.upheld(self.audit().map(|audit| &audit.blockers), "blocker", "Money must wait.", Tone::Bad)
+    }
+
+    pub(super) fn upheld_duties(&self) -> Vec<Block> {
+        self.upheld(self.audit().map(|audit| &audit.duties), "duty", "Doing nothing is not open to us.", Tone::Caution)
+    }
+
+    /// Those that most seats hold come first.
+    fn upheld(&self, list: Option<&Vec<Reviewed<Constraint>>>, kind: &'static str, heading: &str, tone: Tone) -> Vec<Block> {
+        let mut upheld: Vec<_> = list.into_iter().flatten().filter(|each| each.status == Status::Upheld).collect();
+        upheld.sort_by_key(|each| Reverse(each.upheld_by.len()));
+        let said = |each| text![Text::strong(heading), " ", self.constraint(each)];
+        upheld.into_iter().map(|each| Block::notice(tone, (kind, &each.id), said(each))).collect()
     }
 
     /// The bridge, the scenarios, and what is still disputed.
-    fn corrections(&self) -> Vec<Block> {
-        let Some(audit) = self.audit() else {
-            let sealed = "These figures are as submitted. Whatever the seats found in the evidence is sealed with their \
-                          advice, and may change them.";
-            let notice = Block::notice(Tone::Caution, ("corrections", "sealed"), sealed);
-            return (self.is_sealed() && self.run.deliberation.audit.is_some()).then_some(notice).into_iter().collect();
+    pub(super) fn corrections(&self) -> Vec<Block> {
+        let disputed = [self.disputed_corrections(), self.disputed_constraints()].concat();
+        let bridge = self.audit().and_then(|audit| self.bridge(audit));
+        bridge.into_iter().chain(self.scenarios()).chain(Block::listed(DISPUTED, disputed)).chain(self.proposed_by_models()).collect()
+    }
+
+    pub(super) fn proposed_by_models(&self) -> Option<Block> {
+        let audit = self.audit()?;
+        Some(Block::note(if audit.is_open() { PROPOSED_BY_MODELS.into() } else { self.nothing_upheld(audit) }))
+    }
+
+    /// The steps of the bridge, with the one that costs most first.
+    pub(super) fn applied_corrections(&self) -> Vec<Text> {
+        let mut steps: Vec<_> = self.audit().into_iter().flat_map(|it| it.bridge.iter().zip(it.applied())).collect();
+        steps.sort_by(|a, b| a.0.change.total_cmp(&b.0.change));
+        let said = |(step, correction): (&BridgeStep, _)| {
+            let way = if step.change < 0.0 { "off" } else { "onto" };
+            text![Text::strong(format!("{} {way} the NPV.", self.short(step.change.abs()))), " ", self.correction(correction)]
         };
-        let mut blocks: Vec<Block> = self.bridge(audit).into_iter().collect();
-        blocks.extend(audit.scenarios.iter().filter_map(|scenario| {
+        steps.into_iter().map(said).collect()
+    }
+
+    /// Upheld corrections that depend on an event, with the lowest NPV first.
+    pub(super) fn scenarios(&self) -> Vec<Block> {
+        let Some(audit) = self.audit() else { return Vec::new() };
+        let mut scenarios: Vec<_> = audit.scenarios.iter().collect();
+        scenarios.sort_by(|a, b| a.npv.total_cmp(&b.npv));
+        let notices = scenarios.into_iter().filter_map(|scenario| {
             let correction = audit.correction(&scenario.correction)?;
             let said = text![
                 Text::strong(format!("The NPV is {} if this happens:", self.short(scenario.npv))),
@@ -143,10 +133,8 @@ impl Report<'_> {
                 self.correction(correction),
             ];
             Some(Block::notice(Tone::Neutral, ("scenario", &correction.id), said))
-        }));
-        blocks.extend(Block::listed(DISPUTED, self.disputed(audit)));
-        blocks.push(Block::note(if audit.is_open() { PROPOSED_BY_MODELS.into() } else { self.nothing_upheld(audit) }));
-        blocks
+        });
+        notices.collect()
     }
 
     fn bridge(&self, audit: &Audit) -> Option<Block> {
@@ -155,41 +143,42 @@ impl Report<'_> {
         let steps = audit.bridge.iter().zip(audit.applied()).map(|(step, correction)| {
             vec![self.correction(correction), Text::figure(self.signed(step.change)), Text::figure(self.full(step.npv))]
         });
-        let rows = [total("As submitted", submitted)].into_iter().chain(steps);
+        let rows = [total(&capital(self.analysis.basis_name().trim_start_matches("NPV ")), submitted)].into_iter().chain(steps);
         let table =
             Table::new("From the NPV as submitted to the NPV on the evidence", &["Step", ">Change", ">NPV"], rows);
         let table = Table { totals: vec![total("On the evidence", corrected)], ..table };
         Some(Block::part(BRIDGE, vec![Block::Table(table)]))
     }
 
-    fn disputed(&self, audit: &Audit) -> Vec<Text> {
-        let mut disputed = Vec::new();
-        for each in audit.corrections.iter().filter(|each| matches!(each.status, Status::Minority | Status::SetAside)) {
+    /// Those with no majority, or that lost to a rival. The lowest NPV comes first.
+    pub(super) fn disputed_corrections(&self) -> Vec<Text> {
+        let Some(audit) = self.audit() else { return Vec::new() };
+        let is_disputed = |each: &&Reviewed<Priced>| matches!(each.status, Status::Minority | Status::SetAside);
+        let mut disputed: Vec<_> = audit.corrections.iter().filter(is_disputed).collect();
+        disputed.sort_by(|a, b| a.proposal.npv.total_cmp(&b.proposal.npv));
+        let said = |each: &Reviewed<Priced>| {
             let standing = match each.status {
-                Status::SetAside => "A rival to a correction that was applied".into(),
-                _ => capital(&held_by(audit, each)),
+                Status::SetAside => "a rival to a correction that was applied".into(),
+                _ => held_by(audit, each),
             };
-            let event = each
-                .proposal
-                .correction
-                .event
-                .as_ref()
-                .map(|event| format!(" It depends on this: {}", sentence(event)));
-            let alone = format!(" {standing}. Alone, it would make the NPV {}.", self.short(each.proposal.npv));
-            disputed.push(text![
+            let correction = &each.proposal.correction;
+            text![
+                format!("Not applied: {standing}. Alone, it would make the NPV {}. ", self.short(each.proposal.npv)),
                 self.change(&each.proposal),
-                alone,
-                event,
-                self.quotes(&each.proposal.correction.quotes)
-            ]);
-        }
-        for (list, kind) in [(&audit.blockers, "A blocker"), (&audit.duties, "A duty")] {
-            let minority = list.iter().filter(|each| each.status == Status::Minority);
-            disputed.extend(
-                minority.map(|each| text![format!("{kind}, {}: ", held_by(audit, each)), self.constraint(each)]),
-            );
-        }
-        disputed
+                correction.event.as_ref().map(|event| format!(" It depends on this: {}", sentence(event))),
+                self.quotes(&correction.quotes)
+            ]
+        };
+        disputed.into_iter().map(said).collect()
+    }
+
+    /// The blockers and duties that only a minority holds.
+    pub(super) fn disputed_constraints(&self) -> Vec<Text> {
+        let Some(audit) = self.audit() else { return Vec::new() };
+        let lists = [(&audit.blockers, "A blocker"), (&audit.duties, "A duty")];
+        let all = lists.into_iter().flat_map(|(list, kind)| list.iter().map(move |each| (kind, each)));
+        let minority = all.filter(|(_, each)| each.status == Status::Minority);
+        minority.map(|(kind, each)| text![format!("{kind}, {}: ", held_by(audit, each)), self.constraint(each)]).collect()
     }
 
     fn nothing_upheld(&self, audit: &Audit) -> String {
@@ -283,11 +272,11 @@ impl Report<'_> {
         let Some((quote, others)) = quotes.split_first() else { return Text::default() };
         let item = self.run.latest_case().item(&quote.item);
         let is_simulated = item.is_some_and(|item| item.attestation == Attestation::SimulatedThirdParty);
-        let source = item.map_or(String::new(), |item| format!("{}, ", item.source));
-        let simulated = if is_simulated { ", simulated" } else { "" };
+        let source = item.map_or(String::new(), |item| format!(", {}", item.source));
+        let simulated = if is_simulated { " (simulated)" } else { "" };
         let others = (!others.is_empty())
             .then(|| text![" See also ", self.analysis.citations.list(others.iter().map(|each| &each.item)), "."]);
-        text![others, Text::aside(format!("“{}” ({source}{}{simulated})", quote.text, quote.item))]
+        text![others, Text::aside(format!("{}{simulated}{source}: “{}”", quote.item, quote.text))]
     }
 
     fn short(&self, amount: f64) -> String {

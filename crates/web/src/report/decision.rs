@@ -6,7 +6,7 @@ use crate::document::{Block, Fold, Sealed, Text, Tone, text};
 use crate::wording::{date, lower, name, time, word};
 use kriterion_core::money::Currency;
 use kriterion_core::vocabulary::Disposition;
-use kriterion_engine::life::{Act, Course, Decision, Filed};
+use kriterion_engine::life::{Act, Course, Dated, Decision, Filed};
 
 impl Report<'_> {
     pub(super) fn decision(&self) -> Block {
@@ -39,11 +39,7 @@ impl Report<'_> {
                 ("Next review", self.account.review_due.map(|due| date(due).into())),
             ]),
         ];
-        blocks.extend(decision.exception.as_ref().map(|exception| {
-            let grounds = format!("This releases money {}.", exception.grounds(Currency(&decision.currency)));
-            let text = text![Text::strong(grounds), " The reason given: ", &exception.reason];
-            Block::notice(Tone::Caution, ("release", "exceptional"), text)
-        }));
+        blocks.extend(Self::exception(decision));
         let needed = gate.into_iter().flat_map(|gate| &gate.evidence).map(|each| self.analysis.citations.prose(each));
         blocks.extend(Block::listed("To be known before more money is released", needed));
         let release = self.account.history.release_of(&self.run.folder.id());
@@ -51,18 +47,30 @@ impl Report<'_> {
             let text = "Funding needs an outcome contract, and none is recorded.";
             blocks.push(Block::notice(Tone::Caution, ("contract", "missing"), text));
         }
+        blocks.extend(Block::listed("Decided since", self.decided_since(decision)));
+        Block::region("decision", "The human decision", blocks)
+    }
+
+    /// Why money was released out of the ordinary, if it was.
+    pub(super) fn exception(decision: &Decision) -> Option<Block> {
+        let exception = decision.exception.as_ref()?;
+        let grounds = format!("This releases money {}.", exception.grounds(Currency(&decision.currency)));
+        let text = text![Text::strong(grounds), " The reason given: ", &exception.reason];
+        Some(Block::notice(Tone::Caution, ("release", "exceptional"), text))
+    }
+
+    /// Each later stop, hold or restart, oldest first.
+    pub(super) fn decided_since(&self, decision: &Dated<Decision>) -> Vec<Text> {
         let changes = self.account.history.acts.iter().filter(|act| matches!(act.record, Act::CourseChange(_)));
         let later = changes.filter(|act| act.time >= decision.time);
-        let later = later.map(|act| text![self.act(act), Text::aside(time(act.time))]);
-        blocks.extend(Block::listed("Decided since", later));
-        Block::region("decision", "The human decision", blocks)
+        later.map(|act| text![act_in_words(act), Text::aside(time(act.time))]).collect()
     }
 
     pub(super) fn history(&self) -> Vec<Block> {
         let (own, acts) = (self.run.folder.id(), &self.account.history.acts);
         let rows = acts.iter().map(|act| {
-            let elsewhere = (act.run != own).then(|| Text::aside(format!("Under run {}", act.run)));
-            vec![text![word(act.name()), elsewhere], time(act.time).into(), self.act(act)]
+            let elsewhere = (act.run != own).then(|| Text::aside("On another paper"));
+            vec![text![word(act.name()), elsewhere], time(act.time).into(), act_in_words(act)]
         });
         let body = if acts.is_empty() {
             Block::paragraph("No one has yet recorded a view, a decision or a contract on this case.")
@@ -72,7 +80,25 @@ impl Report<'_> {
         [Block::part("What people have recorded", vec![body])].into_iter().chain(self.against_advice()).collect()
     }
 
-    pub(super) fn act(&self, act: &Filed<Act>) -> Text {
+    /// That the advice was accepted says what it was, so this is sealed too.
+    fn against_advice(&self) -> Option<Block> {
+        let decision = self.life.decision.as_ref()?;
+        let disposition = match Option::<Disposition>::from(decision.disposition)? {
+            Disposition::Accept => "The decision accepts the recommendation.",
+            Disposition::Modify => "The decision modifies the recommendation.",
+            Disposition::Reject => "The decision rejects the recommendation.",
+        };
+        let influence = self.life.influence.map(|influence| text![" ", influence.meaning()]);
+        let mut blocks = vec![Block::paragraph(text![disposition, influence])];
+        blocks.extend(Block::listed("What was set aside", decision.overrides.iter().map(Text::from)));
+        let fold = Fold { summary: "Show the comparison", open: false, blocks };
+        let title = "How the decision stands to the advice";
+        Some(Block::Sealed(Sealed { region: "disposition", title, cover: Vec::new(), fold }))
+    }
+}
+
+/// What a person recorded, in a sentence or two.
+    pub fn act_in_words(act: &Filed<Act>) -> Text {
         let decided = |decision: &Decision| {
             let funded = decision.funds().then(|| text![", ", amount(&decision.currency, decision.amount, true)]);
             let what = format!("{}: {}", name(&decision.owner), lower(decision.action));
@@ -115,19 +141,3 @@ impl Report<'_> {
         }
     }
 
-    /// That the advice was accepted says what it was, so this is sealed too.
-    fn against_advice(&self) -> Option<Block> {
-        let decision = self.life.decision.as_ref()?;
-        let disposition = match Option::<Disposition>::from(decision.disposition)? {
-            Disposition::Accept => "The decision accepts the recommendation.",
-            Disposition::Modify => "The decision modifies the recommendation.",
-            Disposition::Reject => "The decision rejects the recommendation.",
-        };
-        let influence = self.life.influence.map(|influence| text![" ", influence.meaning()]);
-        let mut blocks = vec![Block::paragraph(text![disposition, influence])];
-        blocks.extend(Block::listed("What was set aside", decision.overrides.iter().map(Text::from)));
-        let fold = Fold { summary: "Show the comparison", open: false, blocks };
-        let title = "How the decision stands to the advice";
-        Some(Block::Sealed(Sealed { region: "disposition", title, cover: Vec::new(), fold }))
-    }
-}

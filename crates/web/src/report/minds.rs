@@ -14,10 +14,13 @@ impl Report<'_> {
     pub(super) fn late_evidence(&self) -> Vec<Block> {
         let (run, late) = (self.run, &self.run.case.injection);
         if late.evidence.is_empty() && late.updates.is_empty() {
-            return vec![Block::part("Late evidence", vec![Block::paragraph("The case has none.")])];
+            let none = || Block::part("Late evidence", vec![Block::paragraph("The case has none.")]);
+            return self.has_committee().then(none).into_iter().collect();
         }
         let used = run.revised_case.is_some();
-        let mut blocks = vec![Block::paragraph(if used {
+        let mut blocks = vec![Block::paragraph(if !self.has_committee() {
+            "This came after the case was submitted. The paper's figures take account of it."
+        } else if used {
             "The case holds this back until the seats have given their first positions."
         } else {
             "This run did not use it, so it is in none of the figures and none of the advice."
@@ -58,7 +61,7 @@ impl Report<'_> {
         let (deliberation, condition) = (&self.run.deliberation, self.run.manifest.condition);
         let why = || match condition.revises() {
             true => not_recorded("The run did not get this far."),
-            false => not_recorded(format!("This run's method (condition {condition}) has no such step.")),
+            false => not_recorded("This run's method has no such step."),
         };
         let mut blocks = Vec::new();
         match &deliberation.belief_updates {

@@ -1,26 +1,38 @@
-//! The board paper: one run and what people have recorded on it, in an opening and five views.
+//! The board paper: one run and what people have recorded on it, in two pages and their annexes.
 
 mod advice;
 mod audit;
 mod contributed;
 mod decision;
+mod front;
 mod minds;
 mod opening;
 mod outcome;
 mod positions;
 mod provenance;
+mod references;
 mod since;
+mod sources;
 mod standing;
 mod summary;
 
+pub use decision::act_in_words;
+
 use crate::analysis::{Analysis, Citations};
-use crate::document::{Block, Document, Part, Text, Tone, text};
-use kriterion_core::case::Case;
-use kriterion_core::findings::{Finding, FindingKind};
+use crate::document::{Block, Document, Part, Text, text};
+use crate::sponsor;
+use crate::wording::clip;
+use kriterion_core::case::Evidence;
+use kriterion_core::findings::Finding;
 use kriterion_engine::Result;
 use kriterion_engine::life::{Account, Life};
 use kriterion_engine::store::{Run, RunFolder, files, write_atomically};
+use references::References;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
+
+/// Two lines of the first page.
+const TITLE_LETTERS: usize = 100;
 
 /// Rewrites a run's `report.html` from its records and events. If they were edited, the last true paper is kept.
 pub fn write_report(folder: &RunFolder) -> Result<PathBuf> {
@@ -48,7 +60,7 @@ pub struct Report<'a> {
     account: Account,
     analysis: Analysis<'a>,
     /// The case with the upheld corrections applied.
-    corrected_case: Option<Case>,
+    corrected: Option<Analysis<'a>>,
     /// The analysis's citations, and the challenges too. Only sealed blocks may use these.
     sealed_citations: Citations,
     is_beside: Box<dyn Fn(&str) -> bool + 'a>,
@@ -69,12 +81,13 @@ impl<'a> Report<'a> {
         for id in run.deliberation.audit.iter().flat_map(|audit| audit.ids()) {
             sealed_citations.add(&id, "A proposal of the audit");
         }
+        let corrected = run.corrected_case().zip(run.deliberation.corrected.as_ref());
         Self {
             run,
             life,
             account: Account::alone(run, life),
+            corrected: corrected.map(|(case, appraisal)| analysis.corrected(case, appraisal)),
             analysis,
-            corrected_case: run.corrected_case(),
             sealed_citations,
             is_beside: Box::new(|_| false),
         }
@@ -94,33 +107,60 @@ impl<'a> Report<'a> {
         kriterion_engine::life::is_sealed(&self.run.manifest, self.life)
     }
 
+    /// False for an appraisal that was tabled with no model.
+    fn has_committee(&self) -> bool {
+        !self.run.manifest.has_no_model()
+    }
+
+    fn permitted(&self, advice: Advice) -> Advice {
+        if self.is_sealed() { Advice::Omitted } else { advice }
+    }
+
+    /// Every item that the paper can cite, once: the ledger's, then late ones, then withdrawn ones.
+    fn evidence(&self) -> impl Iterator<Item = &Evidence> {
+        let withdrawn = self.run.since.iter().flat_map(|since| &since.withdrawn);
+        let all = self.run.latest_case().evidence.iter().chain(&self.run.case.injection.evidence).chain(withdrawn);
+        let mut seen = BTreeSet::new();
+        all.filter(move |item| seen.insert(item.id.as_str()))
+    }
+
     /// Sealed advice is omitted, whatever is asked for.
     pub fn document(&self, advice: Advice) -> Document {
-        let advice = if self.is_sealed() { Advice::Omitted } else { advice };
-        let on_evidence = self.on_evidence();
-        let analysis = on_evidence.as_ref().unwrap_or(&self.analysis);
-        // The other findings stand in the opening and the evidence map.
-        let left = |finding: &Finding| {
-            !analysis.must_be_true_covers(finding)
-                && !Analysis::is_gap(finding)
-                && finding.kind != FindingKind::Contradiction
-        };
-        let findings = Block::listed("What a reviewer would point out", analysis.findings_of(left));
-        let mut numbers = analysis.numbers();
-        if numbers.is_empty() {
-            numbers.push(Block::part("Numbers", vec![not_recorded("The case has no economics.")]));
-        }
-        numbers.splice(..0, self.basis());
-        let findings = self.basis().filter(|_| findings.is_some()).into_iter().chain(findings);
-        let evidence = self.open_points().into_iter().chain(self.analysis.evidence_map());
-        let mut views = vec![
-            Part::view("decision", "Decision", findings.chain([self.decision(), self.advice()]).collect()),
-            Part::view("evidence", "Evidence map", evidence.collect()),
-            Part::view("numbers", "Positions and numbers", [vec![self.positions()], numbers].concat()),
-            Part::view("minds", "What changed minds", [self.since(), self.late_evidence(), self.minds()].concat()),
-            Part::view("record", "Decision record", [self.history(), self.outcome(), self.provenance()].concat()),
+        let (advice, references) = (self.permitted(advice), References::of(self));
+        let title = clip(&self.run.case.brief.title, TITLE_LETTERS);
+        let mut views = self.annexes(advice);
+        views.push(Part::view("sources", "Where each figure comes from", self.sources(&views)));
+        views.iter_mut().flat_map(|view| &mut view.blocks).for_each(|block| block.revise(&references));
+        let front = self.front(advice, &title, &references, &views);
+        views[0].blocks.extend(front.overflow);
+        let last = [self.provenance(), references.key(self), self.references()].concat();
+        views.push(Part::view("references", "References for an auditor", last));
+        let footer = text![
+            "Kriterion wrote this paper from its records. Its economics are computed by rule, not by a model. ",
+            self.run.case.realism().meaning(),
         ];
-        let mut opening = self.opening(advice);
+        Document { kicker: "Board paper", title, opening: front.first, second_page: front.second, views, footer }
+    }
+
+    /// The five views, then the sponsor's case and the actuals. One with nothing in it is left out.
+    fn annexes(&self, advice: Advice) -> Vec<Part> {
+        let (case, has_committee) = (self.run.latest_case(), self.has_committee());
+        let evidence = self.open_points().into_iter().chain(self.analysis.evidence_map());
+        let mut positions = self.people_views(advice);
+        positions.extend(has_committee.then(|| self.positions()));
+        let numbers = if positions.is_empty() { "Numbers" } else { "Positions and numbers" };
+        let minds = [self.since(), self.late_evidence(), if has_committee { self.minds() } else { Vec::new() }];
+        let sponsor = [sponsor::words(case), sponsor::risks(case, usize::MAX)].concat();
+        let five_cases = if sponsor.is_empty() { Vec::new() } else { sponsor::five_cases(case) };
+        let mut views = vec![
+            Part::view("decision", "Decision", self.decision_view()),
+            Part::view("evidence", "Evidence map", evidence.collect()),
+            Part::view("numbers", numbers, [positions, self.numbers()].concat()),
+            Part::view("minds", if has_committee { "What changed minds" } else { "What has changed" }, minds.concat()),
+            Part::view("record", "Decision record", [self.history(), self.signatures(), self.outcome()].concat()),
+            Part::view("sponsor", "The sponsor's case", [sponsor, five_cases].concat()),
+            Part::view("actuals", "Actuals against the plan", self.actuals_annex()),
+        ];
         for view in &mut views {
             view.blocks.retain_mut(|block| {
                 let Block::Sealed(sealed) = block else { return true };
@@ -128,25 +168,28 @@ impl<'a> Report<'a> {
                 advice != Advice::Omitted
             });
         }
-        if advice == Advice::Omitted {
-            let until = self.is_sealed().then_some(" They are sealed until a person has recorded a view of their own.");
-            let omitted = text!["This copy leaves out the recommendation and the seats' positions.", until];
-            opening.insert(1, Block::notice(Tone::Neutral, ("advice", "omitted"), omitted));
+        views.retain(|view| !view.blocks.is_empty());
+        views
+    }
+
+    fn decision_view(&self) -> Vec<Block> {
+        let analysis = self.latest();
+        // The other findings stand on the first page and in the evidence map.
+        let left = |finding: &Finding| !analysis.must_be_true_covers(finding) && !Analysis::is_in_evidence_map(finding);
+        let findings = format!("What a reviewer would point out{}", self.on_what_basis());
+        let mut blocks = vec![self.request(), self.decision()];
+        blocks.extend(self.has_committee().then(|| self.advice()));
+        blocks.extend(self.corrections());
+        blocks.extend(Block::listed(&findings, analysis.findings_of(left)));
+        blocks
+    }
+
+    fn numbers(&self) -> Vec<Block> {
+        let mut numbers = self.latest().numbers_in_full();
+        if numbers.is_empty() {
+            numbers.push(Block::part("Numbers", vec![not_recorded("The case has no economics.")]));
         }
-        let footer = text![
-            "Kriterion wrote this paper from the records of run ",
-            Text::code(&self.run.manifest.run_id),
-            ". Its economics are computed by rule, not by a model. ",
-            self.run.case.realism().meaning(),
-        ];
-        Document {
-            kicker: "Board paper",
-            title: self.run.case.brief.title.clone(),
-            opening,
-            second_page: Vec::new(),
-            views,
-            footer,
-        }
+        self.basis().into_iter().chain(numbers).collect()
     }
 }
 

@@ -12,7 +12,7 @@ impl Report<'_> {
         let contract = match self.account.contract_to_review(&self.run.folder.id()) {
             Some(contract) => {
                 let elsewhere = (contract.run != self.run.folder.id()).then(|| {
-                    Block::paragraph(text!["It goes with the funding in run ", self.other_run(&contract.run), "."])
+                    Block::paragraph("It goes with funding that was decided on another paper.")
                 });
                 elsewhere.into_iter().chain(self.contract(contract)).collect()
             }

@@ -1,9 +1,10 @@
-//! How the run was made, and the fingerprints by which to check it.
+//! How the run was made, and the fingerprints by which to check it. They stand in the last annex.
 
 use super::Report;
 use crate::document::{Block, Text, text};
 use crate::wording::{capital, lower, name, time, word};
 use kriterion_core::money::{Currency, count, number};
+use kriterion_core::records::distinct;
 use kriterion_engine::protocol::Edition;
 
 impl Report<'_> {
@@ -35,9 +36,18 @@ impl Report<'_> {
             },
         );
         let finished = manifest.finished_at;
-        let facts = Block::facts([
+        let others = self.account.history.acts.iter().map(|act| act.run.clone());
+        let others = distinct(others.filter(|run| *run != self.run.folder.id()));
+        let run = Block::facts([
             ("Run", Some(text![Text::code(&manifest.run_id), format!(" ({})", manifest.status)])),
-            ("Follows run", manifest.parent_run.as_deref().map(|parent| self.other_run(parent))),
+            ("Why it failed", manifest.failure.as_ref().map(|failure| text![&failure.message])),
+            ("Follows run", manifest.parent_run.as_deref().map(Text::code)),
+            ("Other runs with acts", (!others.is_empty()).then(|| Text::join(others.iter().map(Text::code), ", "))),
+            ("Started", Some(time(manifest.started_at).into())),
+            ("Ended", Some(finished.map_or(Text::not_recorded(), |at| time(at).into()))),
+            ("Made by", Some(version.into())),
+        ]);
+        let committee = Block::facts([
             (
                 "Method",
                 Some(format!("{} (condition {})", capital(manifest.condition.meaning()), manifest.condition).into()),
@@ -55,8 +65,6 @@ impl Report<'_> {
             ),
             ("Seed", Some(manifest.seed.to_string().into())),
             ("Temperature", manifest.temperature.map(|temperature| number(temperature).into())),
-            ("Started", Some(time(manifest.started_at).into())),
-            ("Ended", Some(finished.map_or(Text::not_recorded(), |at| time(at).into()))),
             (
                 "Model use",
                 Some(finished.map_or(Text::not_recorded(), |_| text![count(usage.calls as f64, "call"), tokens])),
@@ -69,7 +77,6 @@ impl Report<'_> {
                         .map_or(Text::absent("unknown"), |cost| Currency("USD").full(cost).into()),
                 ),
             ),
-            ("Made by", Some(version.into())),
         ]);
         let fingerprints = &manifest.fingerprints;
         let hashes =
@@ -78,14 +85,15 @@ impl Report<'_> {
         let hashes = hashes.chain([(Text::from("Economics"), fingerprints.economics.as_ref())]);
         let hashes = hashes
             .chain(manifest.models.iter().map(|model| (text!["Weights of ", &model.spec], model.digest.as_ref())));
-        let hashes = hashes.map(|(what, hash)| (what, hash.map_or(Text::not_recorded(), Text::code)));
+        let files = self.evidence().filter_map(|item| Some((text!["The file behind ", &item.id], Some(item.sha256.as_ref()?))));
+        let hashes = hashes.chain(files).map(|(what, hash)| (what, hash.map_or(Text::not_recorded(), Text::code)));
         let check = text![
-            "These are copied from the run's manifest. To check every record against them and to recompute its results, run ",
+            "These are copied from the run's records. To check every record against them and to recompute its results, run ",
             Text::code("kriterion validate-run"),
             " on the run's folder.",
         ];
         vec![
-            Block::part("Provenance", vec![facts]),
+            Block::part("Provenance", [run].into_iter().chain(self.has_committee().then_some(committee)).collect()),
             Block::part("Fingerprints", vec![Block::Facts(hashes.collect()), Block::note(check)]),
         ]
     }

@@ -1,8 +1,8 @@
 //! The case's account on a run's paper, and what is shown back to the person who has just added to it.
 
-use super::Report;
+use super::{Report, act_in_words};
 use crate::account;
-use crate::document::{Block, Text, Tone};
+use crate::document::{Block, Text};
 use kriterion_engine::life::{Act, Filed, NpvBasis, State};
 
 impl Report<'_> {
@@ -24,19 +24,6 @@ impl Report<'_> {
         account::summary_with(&self.account, !is_advice)
     }
 
-    /// The account, and then the run's own figures, which follow no decision or review.
-    pub fn account_and(&self, figures: Vec<Block>) -> Vec<Block> {
-        let mut blocks = self.account_alone();
-        if !self.account.is_funded() {
-            return [blocks, figures].concat();
-        }
-        let note = "The figures below are those that this run was given. They take no account of what came after it.";
-        blocks.push(Block::notice(Tone::Neutral, ("figures", "before-decision"), note));
-        let is_open = self.life.decision.is_none() && self.run.case.brief.ask.released >= Some(self.account.released);
-        blocks.extend(if is_open { figures } else { account::without_planned_risk(figures, &self.account) });
-        blocks
-    }
-
     /// An act that is filed under this run, and where it leaves the investment.
     pub fn recorded(&self, act: &Filed<Act>) -> Vec<Block> {
         let history = &self.account.history;
@@ -52,7 +39,7 @@ impl Report<'_> {
             Act::Contract(contract) => vec![Block::part("Outcome contract", self.contract(contract))],
             Act::Review(_) => Vec::from_iter(review_of(act.event)),
             Act::ReviewCorrection(correction) => Vec::from_iter(review_of(correction.corrects)),
-            _ => vec![Block::paragraph(self.act(act))],
+            _ => vec![Block::paragraph(act_in_words(act))],
         };
         [blocks, account::summary(&self.account)].concat()
     }

@@ -1,4 +1,4 @@
-//! The paper in short, for someone who has just watched its run end. It is cut from the paper itself.
+//! The paper in short, for someone who has just watched its run end. It has the paper's blocks, and keeps their ids.
 
 use super::{Advice, Report};
 use crate::document::{Block, Text};
@@ -6,17 +6,14 @@ use crate::document::{Block, Text};
 impl Report<'_> {
     /// The figures if the run moved them, how the seats stood, and the recommendation unless it is sealed.
     pub fn summary(&self) -> Vec<Block> {
-        let paper = self.document(Advice::Open);
+        let advice = self.permitted(Advice::Open);
         let is_news = |block: &Block| match block {
             Block::Notice(notice) => notice.mark.0 != "realism",
-            Block::Part(part) => {
-                part.title == super::audit::BRIDGE.into() || part.title == super::audit::DISPUTED.into()
-            }
-            block => matches!(block, Block::Tiles(_)),
+            block => !matches!(block, Block::Note(_)),
         };
         let mut blocks = Vec::from_iter(self.late_move());
-        blocks.extend(paper.opening.into_iter().filter(is_news));
-        let mut sealed: Vec<_> = (paper.views.into_iter().flat_map(|view| view.blocks))
+        blocks.extend([self.labels(advice), self.figures(advice, Vec::new())].concat().into_iter().filter(is_news));
+        let mut sealed: Vec<_> = (self.annexes(advice).into_iter().flat_map(|view| view.blocks))
             .filter_map(|block| if let Block::Sealed(sealed) = block { Some(sealed) } else { None })
             .collect();
         // Each seat's move includes its last position, so only one of the two tables is needed.

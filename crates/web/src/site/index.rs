@@ -20,7 +20,7 @@ pub(super) fn index(title: &str, runs: &BTreeMap<String, (Run, Life)>, portfolio
             None => cases.push(vec![(id, run, life)]),
         }
     }
-    let about = "Each paper sets out a case's evidence and figures, the advice of a committee of models, and what a \
+    let about = "Each paper sets out a case's evidence and figures, any advice of a committee of models, and what a \
                  person decided. The advice is not a decision, and stays folded until you open it.";
     let mut opening = vec![Block::paragraph(about)];
     opening.extend(PortfolioPage::new(portfolio).blocks());
@@ -44,7 +44,8 @@ pub(super) fn index(title: &str, runs: &BTreeMap<String, (Run, Life)>, portfolio
 fn row(id: &str, run: &Run, life: &Life) -> Vec<Text> {
     let (manifest, realism) = (&run.manifest, run.case.realism());
     let link = |text: &str, file: &str| Span::Link { text: text.into(), href: format!("./{id}/{file}") };
-    let about = format!("{}, condition {}", date(manifest.started_at.strftime("%F")), manifest.condition);
+    let method = if manifest.has_no_model() { "no model".into() } else { format!("condition {}", manifest.condition) };
+    let about = format!("{}, {method}", date(manifest.started_at.strftime("%F")));
     let money = |amount| Text::figure(run.case.currency().short(amount));
     let decided = life.decision.as_ref().map(|decision| word(decision.action));
     let no_verdict = (manifest.status != Status::Complete).then(|| text![" ", Text::badge("No verdict", Tone::Bad)]);

@@ -1,17 +1,17 @@
 //! Page one of an audit's paper.
 
-use crate::runs::{run, setup};
+use crate::runs::{assert_says, run, setup};
 use kriterion_core::load::{Sources, load};
 use kriterion_engine::life::Life;
 use kriterion_engine::protocol::{Recipe, Setup};
 use kriterion_engine::store::{Condition, Run};
 use kriterion_web::document::Document;
-use kriterion_web::{Advice, Report};
+use kriterion_web::{Advice, Report, html};
 use serde_json::{Value, json};
 
 /// A helpdesk whose NPV is £500,000, and -£250,000 at the share that its logs measure. The first `proposers` seats
 /// propose something, and the same number uphold it.
-fn audited(field: &'static str, id: &'static str, proposers: usize) -> Run {
+pub fn audited(field: &'static str, id: &'static str, proposers: usize) -> Run {
     let case = include_str!("../../../engine/tests/committee/helpdesk/case.toml").into();
     let economics = Some(include_str!("../../../engine/tests/committee/helpdesk/economics.toml").into());
     let case = load(&Sources { case, economics, ..Sources::default() }).unwrap().case;
@@ -43,28 +43,29 @@ fn paper(run: &Run, advice: Advice) -> Document {
 }
 
 fn page_one(run: &Run, advice: Advice) -> String {
-    Document { views: Vec::new(), ..paper(run, advice) }.markdown().replace('\\', "")
+    Document { second_page: Vec::new(), views: Vec::new(), ..paper(run, advice) }.markdown().replace('\\', "")
 }
 
 #[test]
-fn an_upheld_correction_opens_the_paper_with_its_bridge_and_quote() {
+fn an_upheld_correction_opens_the_paper_with_its_price_and_quote() {
     let mut run = audited("corrections", "co:1", 3);
     for advice in [Advice::Folded, Advice::Omitted, Advice::Open] {
         let page = page_one(&run, advice);
         let shown = [
             "NPV as submitted:** £500k",
             "NPV on the evidence:** -£250k",
-            "-£750,000",
+            "£750k off the NPV.",
             "420 could be automated",
             "Models proposed",
             "was never tried on cases with known answers",
         ];
         shown.iter().for_each(|words| assert!(page.contains(words), "{words} is not in {page}"));
         assert!(!page.contains("is worth the most"), "{page}");
-        assert_eq!(page.contains("Defer."), advice == Advice::Open, "{page}");
+        assert_eq!(page.contains("Defer the decision."), advice == Advice::Open, "{page}");
         assert_eq!(page.contains("Money at risk"), advice != Advice::Open, "{page}");
     }
     let html = paper(&run, Advice::Open).html();
+    assert!(html.contains("-£750,000"), "the bridge is in an annex");
     assert!(!html.contains("<less>") && !html.contains("Strongest dissent") && !html.contains("would erase the NPV"));
 
     run.manifest.sealed = true;
@@ -78,30 +79,32 @@ fn nothing_reassures_without_a_caveat_while_a_seat_holds_a_point() {
         ("blockers", "bl:1", 5, "**Money must wait.** Few tickets"),
         ("duties", "du:1", 3, "**Doing nothing is not open to us.**"),
         ("blockers", "bl:1", 1, "A blocker, held by 1 of 5 seats"),
-        ("corrections", "co:1", 2, "Held by 2 of 5 seats. Alone, it would make the NPV -£250k"),
+        ("corrections", "co:1", 2, "Not applied: held by 2 of 5 seats. Alone, it would make the NPV -£250k"),
     ] {
         let page = page_one(&audited(field, id, holders), Advice::Folded);
         assert!(page.contains(shown) && page.contains("takes no account of the points raised above"), "{page}");
-        assert!(!page.contains("NPV on the evidence:"), "{page}");
+        assert!(page.contains("NPV on the evidence:** £500k. The same"), "{page}");
     }
     let page = page_one(&audited("corrections", "co:1", 0), Advice::Folded);
     assert!(page.contains("upheld no correction") && !page.contains("takes no account"), "{page}");
 }
 
 #[test]
-fn the_first_page_shows_how_the_npv_is_made_and_gives_a_corrected_value_no_range() {
-    let page = page_one(&audited("corrections", "co:1", 3), Advice::Folded);
+fn the_paper_shows_how_the_npv_is_made_and_gives_a_corrected_value_no_range() {
+    let run = audited("corrections", "co:1", 3);
     let shown = [
         "| Build | -£400,000 in year 0 | -£400,000 |",
         "| Saving | £50,000 in each of years 1 to 3 | £150,000 |",
-        "Payback: not within the periods appraised.",
-        "**above 26.67%**",
+        "Payback: not within the periods appraised",
+        "The options, on the evidence",
     ];
-    shown.iter().for_each(|words| assert!(page.contains(words), "{words} is not in {page}"));
-    assert!(!page.contains("range 10%") && !page.contains("The case assumes"), "{page}");
+    assert_says(&paper(&run, Advice::Folded).markdown().replace('\\', ""), &shown);
+    let page = page_one(&run, Advice::Folded);
+    assert!(page.contains("**above 26.67%**") && !page.contains("range 10%") && !page.contains("The case assumes"), "{page}");
 
-    let sound = page_one(&audited("corrections", "co:1", 0), Advice::Folded);
-    assert!(sound.contains("Payback: 1.33 years.") && sound.contains("**above 26.67%**"), "{sound}");
+    let sound = audited("corrections", "co:1", 0);
+    assert_says(&page_one(&sound, Advice::Folded), &["**above 26.67%**"]);
+    assert_says(&html(&paper(&sound, Advice::Folded).second_page, 2), &["1.33 years"]);
 }
 
 #[test]

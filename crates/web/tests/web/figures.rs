@@ -1,9 +1,10 @@
 //! Every figure on a page comes from the record.
 
 use crate::runs::*;
+use kriterion_core::appraisal::{Effects, running};
 use kriterion_core::vocabulary::Action;
 use kriterion_engine::life::Account;
-use kriterion_engine::store::{RunFolder, files};
+use kriterion_engine::store::{Run, RunFolder, files};
 use kriterion_web::Advice;
 use regex::Regex;
 use serde_json::{Value, json};
@@ -59,6 +60,15 @@ fn unrecorded(folder: &RunFolder, text: &str) -> Vec<String> {
     // The account is the one place where records are added up.
     let account = Account::of_run(folder).unwrap();
     recorded.extend([account.released, account.at_risk]);
+    // Core also adds up the recorded lines, by year and as a running total.
+    let run = Run::load(folder).unwrap();
+    let appraisal = run.latest_appraisal().unwrap();
+    recorded.extend(running(&appraisal.preferred.cash_flows));
+    let effects = Effects::of(run.latest_case(), appraisal).unwrap();
+    for it in effects.years.iter().map(|(_, year)| *year).chain([effects.total_from(0), effects.total_from(6)]) {
+        recorded.extend([it.capital, it.running, it.costs(), it.benefits, it.net_cash, it.depreciation]);
+        recorded.extend([it.write_offs, it.profit_before_depreciation(), it.profit()]);
+    }
     // The page also counts: views, periods and evidence.
     let is_count = |figure: &Figure| figure.text.parse::<u8>().is_ok_and(|count| count <= 30);
     let is_recorded = |figure: &Figure| recorded.iter().any(|number| (number - figure.value).abs() <= figure.tolerance);
@@ -77,11 +87,13 @@ fn assert_all_recorded(folder: &RunFolder) {
 }
 
 #[test]
-fn every_figure_of_every_example_is_in_its_record() {
+fn every_figure_of_every_example_is_in_its_record_and_every_id_in_its_last_annex() {
     let runs = tempfile::tempdir().unwrap();
     for entry in examples().read_dir().unwrap().map(Result::unwrap).filter(|entry| entry.path().is_dir()) {
         let name = entry.file_name().into_string().unwrap();
-        assert_all_recorded(&run(runs.path(), &name, setup(example(&name).case), choosing(Action::Pilot)));
+        let folder = run(runs.path(), &name, setup(example(&name).case), choosing(Action::Pilot));
+        assert_all_recorded(&folder);
+        crate::front::assert_ids_are_last(document(&folder, Advice::Open), &name);
     }
 }
 
@@ -106,7 +118,7 @@ fn the_page_follows_the_record_and_computes_nothing_again() {
         folder.rewrite(name, &economics).unwrap();
     }
     assert_all_recorded(&folder);
-    assert_says(&words(&page(&folder)), &["Net present value -£332k", "It was £6.97m before late evidence"]);
+    assert_says(&words(&page(&folder)), &["NPV after late evidence -£332k", "It was £6.97m as submitted"]);
     // The check can fail: the earlier page no longer matches.
     assert!(unrecorded(&folder, &before).contains(&"-£2,070,000".into()));
 }
@@ -124,8 +136,8 @@ fn each_figure_stands_under_its_own_name() {
         &words(&page(&folder)),
         &[
             "Asked for £4.2m",
-            "Net present value -£242k",
-            "It was £5.09m before late evidence",
+            "NPV after late evidence -£242k",
+            "It was £5.09m as submitted",
             "Released £415k",
             "At risk now £463k",
             "Productivity uplift above 9.886% 9.5% range 8% to 11%",

@@ -1,6 +1,7 @@
 mod analysis;
 mod audit;
 mod figures;
+mod front;
 mod markup;
 mod report;
 mod runs;

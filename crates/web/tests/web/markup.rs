@@ -13,7 +13,7 @@ const MARKUP: &str = "\"'><script>x()</script><img src=x onerror=y()>&amp; {{ x 
                       \n\n# h\n- i\n> q\n```\n</details>\u{1b}[2J\u{202e}\\";
 
 /// Adds the markup to every string that can hold it, ids included. Only closed words and dates refuse it.
-fn mark_up(folder: &RunFolder) {
+fn mark_up(folder: &RunFolder, markup: &str) {
     fn visit(key: &str, value: &mut Value, each: &mut dyn FnMut(&str, &mut String)) {
         match value {
             Value::String(text) => each(key, text),
@@ -30,7 +30,7 @@ fn mark_up(folder: &RunFolder) {
             let mut marked = stored.clone();
             visit("", &mut marked, &mut |key, text| {
                 if key == wanted && text != "do_nothing" {
-                    text.push_str(MARKUP);
+                    text.push_str(markup);
                 }
             });
             std::fs::write(folder.path().join(&name), marked.to_string()).unwrap();
@@ -66,8 +66,12 @@ fn structure(markdown: &str) -> Vec<String> {
 fn markup_in_every_field_stays_text() {
     let runs = tempfile::tempdir().unwrap();
     let folder = full(runs.path());
-    let clean = document(&folder, Advice::Folded);
-    mark_up(&folder);
+    // The first two pages are cut to fit, so the page to compare with has harmless text that takes the same room.
+    let other_runs = tempfile::tempdir().unwrap();
+    let twin = full(other_runs.path());
+    mark_up(&twin, &MARKUP.replace(|c| "<>&{}|*`~[]#!\\/=".contains(c), "§"));
+    let clean = document(&twin, Advice::Folded);
+    mark_up(&folder, MARKUP);
     let marked = document(&folder, Advice::Folded);
 
     let (page, markdown) = (marked.html(), marked.markdown());
@@ -84,6 +88,7 @@ fn markup_in_every_field_stays_text() {
 fn text_cannot_start_a_markdown_block() {
     let runs = tempfile::tempdir().unwrap();
     let mut page = document(&run(runs.path(), "run", setup(example(EXAMPLE).case), |_, _| {}), Advice::Folded);
+    page.second_page.clear();
     page.views.clear();
     let mut with = |text: &str| {
         page.opening = vec![Block::paragraph(text), Block::List(vec![text.into()]), Block::Quote(text.into())];

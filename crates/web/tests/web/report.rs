@@ -30,7 +30,7 @@ fn provenance_is_on_show() {
     let unfolded = without(r"(?s)<details.*?</details>", &page);
     assert_says(
         &unfolded,
-        &[r#"data-realism="fictional">Fictional case"#, NOT_A_DECISION, "scripted:model", "ev-003 (simulated)"],
+        &[r#"data-realism="fictional">Fictional case"#, NOT_A_DECISION, "scripted:model", "E3 (simulated)"],
     );
     let simulated = all(r#"data-attestation="SIMULATED_THIRD_PARTY"(.*)</li>"#, &page);
     assert!(!simulated.is_empty() && simulated.iter().all(|item| item.contains(r#"data-badge="simulated""#)));
@@ -61,7 +61,7 @@ fn the_decision_stands_apart_from_the_advice() {
     let region = |name| words(all(&format!(r#"(?s)(<section[^>]*data-region="{name}".*?</section>)"#), &page)[0]);
     let (decision, advice) = (region("decision"), region("recommendation"));
     assert_says(&decision, &["£415,000", "The amount was mistyped.", "1 August 2027"]);
-    assert_says(&region("account"), &["£415k", "A kill criterion has tripped", "A target is missed", "-£1.81m"]);
+    assert_says(&region("account"), &["At risk now £463k", "A kill criterion has tripped", "A target is missed", "-£1.81m"]);
     assert_says(&advice, &[NOT_A_DECISION, "£420,000", "Earlier recommendation Discovery"]);
     assert!(!decision.contains(NOT_A_DECISION) && !advice.contains("£415,000"));
     assert_says(&words(&page), &["pilot, £402,000", "before seeing the advice: defer", "Missed", "Below the range"]);
@@ -94,7 +94,7 @@ fn what_a_condition_lacks_is_not_recorded() {
     let lacking = ["How the seats moved", "Challenges"];
     assert!(!text.contains("Strongest dissent"), "no seat disagreed");
     lacking.into_iter().for_each(|title| assert_says(&text, &[&format!("{title}\nThis is not recorded.")]));
-    assert_says(&text, &["Net present value £5.09m", "late evidence (ev-027) that this run did not use", "Undecided"]);
+    assert_says(&text, &["NPV as submitted £5.09m", "late evidence (1 item) that this run did not use", "Undecided"]);
 }
 
 #[test]
@@ -130,6 +130,20 @@ fn a_case_without_economics_says_so() {
     let mut case = example(EXAMPLE).case;
     case.economics = None;
     let text = words(&page(&run(runs.path(), "run", setup(case), choosing(Action::Pilot))));
-    assert_says(&text, &["Net present value not recorded", "Money at risk not recorded", "Amount not set"]);
+    assert_says(&text, &["Net present value not recorded", "it has no costed options", "Amount not set"]);
     assert!(!text.contains("Cash flow"));
+}
+
+#[test]
+fn an_appraisal_with_no_model_is_a_whole_paper_with_no_trace_of_a_committee() {
+    let runs = tempdir().unwrap();
+    let setup = Setup { condition: Condition::NoModel, ..setup(example("warehouse-robots").case) };
+    let folder = run(runs.path(), "alone", setup, |_, _| panic!("no model is called"));
+    for advice in [Advice::Folded, Advice::Omitted] {
+        let text = words(&document(&folder, advice).html());
+        assert_says(&text, &["An appraisal alone", "To approve £1,900,000", "NPV as submitted £1.59m", "£19.50"]);
+        for absent in ["No verdict", "seats", "The recommendation", "leaves out the", "changed minds", "Seed"] {
+            assert!(!text.contains(absent), "{absent} is in {text}");
+        }
+    }
 }

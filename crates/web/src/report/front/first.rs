@@ -1,0 +1,117 @@
+//! Page one: the resolution, the money and the value, and all that stands against them.
+
+use super::section::Section;
+use crate::document::{Block, Text, text};
+use crate::report::audit::BRIDGE;
+use crate::report::{Advice, Report};
+use crate::wording::{clip, date, name, quoted, stage};
+use kriterion_core::findings::FindingKind;
+use kriterion_engine::life::MeasureVerdict;
+
+/// Two lines of a fifth of the page.
+const FACT_LETTERS: usize = 36;
+
+impl Report<'_> {
+    pub(super) fn first_page(&self, advice: Advice) -> Vec<Section> {
+        let figures = Section::untitled().whole([Block::Tiles(self.tiles(advice))]);
+        vec![
+            Section::untitled().whole([self.heading_facts()]).whole(self.labels(advice)),
+            self.resolution(),
+            figures.whole(self.before_decision()).entries(self.unproven()),
+            self.what_blocks_it(),
+            self.earlier_funding(),
+            self.what_is_corrected(),
+            self.what_has_to_be_true(),
+            self.advice_section(advice),
+        ]
+    }
+
+    fn heading_facts(&self) -> Block {
+        let brief = &self.run.case.brief;
+        let short = |words: String| Text::from(clip(&words, FACT_LETTERS));
+        Block::facts([
+            ("Status", Some(self.status())),
+            ("Decision owner", Some(short(name(&brief.decision_owner)))),
+            ("Sponsor", brief.sponsor.as_deref().map(name).map(short)),
+            ("Decide by", brief.deadline.as_ref().filter(|_| self.life.decision.is_none()).map(date).map(short)),
+            ("Appraised", Some(date(self.run.manifest.started_at.strftime("%F")).into())),
+        ])
+    }
+
+    fn what_blocks_it(&self) -> Section {
+        let section = Section::new("What blocks it", 3).keeping(1);
+        let blockers = [self.upheld_blockers(), self.other_blockers()].concat();
+        let (duties, disputed) = (self.upheld_duties(), self.disputed_constraints());
+        let clear = match self.audit() {
+            _ if !blockers.is_empty() => None,
+            Some(_) if disputed.is_empty() => Some("The seats upheld no blocker."),
+            Some(_) => Some("No blocker has a majority of the seats. These points are held by fewer:"),
+            None if self.is_audit_sealed() => Some("Whether the seats found a blocker is sealed with their advice."),
+            None => Some("No blocker is on record, but the evidence has not been audited for one."),
+        };
+        let section = section.notices(blockers);
+        section.whole(clear.map(Block::paragraph)).entries([Block::List(disputed)]).entries(duties)
+    }
+
+    fn earlier_funding(&self) -> Section {
+        let (notices, rest): (Vec<Block>, Vec<Block>) =
+            self.account_in_parts().into_iter().partition(|block| matches!(block, Block::Notice(_)));
+        let outside = self.funded_outside();
+        let title = match self.life.decision {
+            _ if !self.account.is_funded() && outside.is_empty() => "Where the investment stands",
+            Some(_) => "How the funding has done so far",
+            None => "How earlier funding has done",
+        };
+        let section = Section::new(title, 2).keeping(1).region("account");
+        section.notices([notices, self.alerts()].concat()).whole(rest).whole(self.last_review()).clipped(outside)
+    }
+
+    fn last_review(&self) -> Option<Block> {
+        let reviews = self.account.history.reviews.iter().filter(|entry| !entry.withdrawn);
+        let Some(review) = reviews.map(|entry| &entry.review).max_by_key(|review| review.date) else {
+            return self.account.is_funded().then(|| Block::paragraph("No review is recorded yet."));
+        };
+        let with = |verdict| review.measures.iter().filter(|result| result.verdict == verdict).count();
+        let (met, missed) = (with(MeasureVerdict::Met), with(MeasureVerdict::Missed));
+        let open = review.measures.len() - met - missed;
+        let open = (open > 0).then(|| format!(", and {open} not measured or not comparable"));
+        let said = format!("Targets at the latest review, on {}: {met} met, {missed} missed", date(review.date));
+        Some(Block::paragraph(text![said, open, "."]))
+    }
+
+    /// What the case itself says is spent or funded.
+    fn funded_outside(&self) -> Vec<Block> {
+        let ladder = self.latest().appraisal().map_or(&[][..], |all| &all.preferred.ladder);
+        let stages = ladder.iter().filter(|rung| rung.funded && !self.is_released(rung));
+        let currency = self.run.case.currency();
+        let stages = stages.map(|rung| format!("{} ({})", quoted(&stage(rung)), currency.short(rung.amount)).into());
+        let stages = Text::join(stages, ", ");
+        let stages = (!stages.0.is_empty()).then(|| text!["Funded by the case's own account, with no decision on record: ", stages, "."]);
+        let sunk = self.latest().findings_of(|finding| finding.kind == FindingKind::Sunk);
+        sunk.into_iter().chain(stages).map(Block::paragraph).collect()
+    }
+
+    fn what_is_corrected(&self) -> Section {
+        let title = if self.on_evidence().is_some() { BRIDGE } else { "The check against the evidence" };
+        let section = Section::new(title, 1).found_in("decision").entries([Block::List(self.applied_corrections())]);
+        let open = self.scenarios().into_iter().chain([Block::List(self.disputed_corrections())]);
+        section.entries(open).whole(self.proposed_by_models())
+    }
+
+    fn what_has_to_be_true(&self) -> Section {
+        let conditions = self.latest().conditions(self.caveat(), self.audit());
+        let remarks = conditions.remarks.into_iter().chain(self.track_record().map(Block::paragraph));
+        let section = Section::new(format!("What has to be true{}", self.on_what_basis()), 1);
+        section.entries(conditions.doubts).whole(conditions.lead).entries(conditions.table).entries(remarks)
+    }
+
+    /// Only a copy whose advice is open has it, and only after an audit, whose memo is checked against its result.
+    fn advice_section(&self, advice: Advice) -> Section {
+        let section = Section::new("The models' advice", 0).found_in("decision");
+        let Some(shown) = self.audit().and(self.recommendation()).filter(|_| advice == Advice::Open) else {
+            return section;
+        };
+        let memo = shown.narrative.iter().flat_map(|memo| self.paragraphs(&self.analysis.citations, memo));
+        section.whole([Self::verdict(shown)]).entries(memo).entries([Block::List(self.terms(shown))])
+    }
+}

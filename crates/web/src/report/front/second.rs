@@ -1,0 +1,91 @@
+//! Page two: the options, the cash, the budget and profit, the stages and the risks.
+
+use super::section::Section;
+use crate::analysis::Analysis;
+use crate::document::{Block, Text, Tone, text};
+use crate::report::Report;
+use crate::wording::{lower, name, quoted, stage};
+use kriterion_core::appraisal::{Appraisal, Rung};
+use kriterion_core::findings::{Finding, FindingKind};
+use kriterion_core::vocabulary::Standing;
+
+/// A longer ladder starts at the next stage.
+const STAGES_SHOWN_WHOLE: usize = 4;
+
+impl Report<'_> {
+    pub(super) fn second_page(&self) -> Vec<Section> {
+        let (analysis, basis) = (self.latest(), self.on_what_basis());
+        let titled = |title: &str| Section::new(format!("{title}{basis}"), 1).found_in("numbers");
+        let Some(appraisal) = analysis.appraisal() else {
+            let none = "The case has no economics, so it has no costed options, cash flow, budget or stages.";
+            return vec![titled("Options and cash").keeping(1).whole([Block::paragraph(none)]), self.main_risks()];
+        };
+        vec![
+            titled("The options").keeping(3).entries([analysis.side_by_side(appraisal)]).clipped(analysis.uncosted(appraisal)),
+            titled("Cash").keeping(1).whole([analysis.cash_chart(appraisal)]),
+            titled("Effect on budget and profit").keeping(1).whole(analysis.effects_in_short(appraisal)),
+            self.stages(appraisal),
+            self.main_risks(),
+        ]
+    }
+
+    fn stages(&self, appraisal: &Appraisal) -> Section {
+        let (section, ladder) = (Section::new("Stages", 0).keeping(2).found_in("numbers"), &appraisal.preferred.ladder);
+        let money = |amount| Text::figure(appraisal.currency().short(amount));
+        let Some(peak) = ladder.iter().max_by(|a, b| a.at_risk.total_cmp(&b.at_risk)) else {
+            return section.whole([Block::paragraph(crate::analysis::NO_STAGES)]);
+        };
+        let behind = self.stages_behind(ladder).min(ladder.len() - 1);
+        let skipped = if ladder.len() > STAGES_SHOWN_WHOLE { behind } else { 0 };
+        let row = |rung: &Rung| {
+            let funded = self.is_funded(rung).then(|| text![" ", Text::badge("Funded", Tone::Good)]);
+            let duration = rung.duration.as_ref().map(|duration| format!(", {duration}"));
+            let settles = self.latest().settled_by(rung).or("–".into());
+            vec![text![stage(rung), duration, funded], settles, money(rung.amount), money(rung.at_risk)]
+        };
+        let head = ["Stage", "What it would settle", ">Planned cost", ">At risk by its gate"];
+        let note = text![
+            "At risk is all that is spent or committed by then, plus the cost of leaving. The most is ",
+            money(peak.at_risk),
+            format!(", after {}.", quoted(&stage(peak))),
+            (skipped > 0).then(|| format!(" The table starts at stage {}.", skipped + 1)),
+        ];
+        section.entries([Block::table("Stages", &head, ladder[skipped..].iter().map(row))]).whole([Block::note(note)])
+    }
+
+    fn main_risks(&self) -> Section {
+        let (analysis, case) = (self.latest(), self.run.latest_case());
+        let is_risk = |finding: &Finding| {
+            use FindingKind::{MeasurementAgrees, MissingTopic, PreferredLoses, Sunk};
+            !matches!(finding.kind, PreferredLoses | Sunk | MissingTopic | MeasurementAgrees)
+                && !analysis.must_be_true_covers(finding)
+        };
+        let unknowns = case.evidence.iter().filter(|item| item.category.standing() == Standing::Unknown);
+        let citations = &self.analysis.citations;
+        let unknowns = unknowns.map(|item| text!["Still open in ", citations.cite(&item.id), ": ", citations.prose(&item.claim)]);
+        let found: Vec<Text> = analysis.findings_of(is_risk).into_iter().chain(unknowns).collect();
+        let registered = case.risks_by_severity().into_iter().map(|risk| {
+            let rating = format!("{} impact, {} likelihood", lower(risk.impact), lower(risk.likelihood));
+            vec![
+                text![&risk.risk],
+                text![name(&risk.owner), Text::aside(crate::wording::capital(&rating))],
+                risk.mitigation.as_ref().map_or(Text::absent("none given"), Text::from),
+            ]
+        });
+        let head = ["Risk, in the sponsor's words", "Owner and the sponsor's rating", "Response"];
+        let lacking = match (case.risks.is_empty(), found.is_empty()) {
+            (true, true) => Some("The sponsor has given no risk register. Kriterion's rules find no further risk, which proves none absent."),
+            (true, false) => Some("These come from the figures and the evidence. The sponsor has given no risk register."),
+            (false, _) => None,
+        };
+        let mut section = Section::new("Main risks", 1).keeping(1).found_in("decision");
+        if found.len() > analysis.findings_of(|it| is_risk(it) && !Analysis::is_in_evidence_map(it)).len() {
+            section = section.found_in("evidence");
+        }
+        if !case.risks.is_empty() {
+            section = section.found_in("sponsor");
+        }
+        let section = section.entries([Block::table("The sponsor's risks", &head, registered)]);
+        section.entries([Block::List(found)]).whole(lacking.map(Block::note))
+    }
+}
