@@ -12,11 +12,12 @@ mod portfolio;
 mod report;
 mod scatter;
 mod site;
+pub mod sponsor;
 pub mod wording;
 
 pub use analysis::Analysis;
 pub use corrections::CorrectionsView;
 pub use html::{Letterhead, STYLESHEET, html, templates};
 pub use portfolio::{CaseRow, PortfolioPage};
-pub use report::{Advice, Report, write_report};
+pub use report::{Advice, Report, act_in_words, write_report};
 pub use site::{Site, write_site};

@@ -44,7 +44,8 @@ fn profit_is_not_guessed() {
 
 #[test]
 fn profit_adds_up_to_the_cash_flow_with_its_residual_value_less_write_offs() {
-    let Loaded { case, appraisal } = folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/data-centre-exit"));
+    let Loaded { case, appraisal } =
+        folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/data-centre-exit"));
     let appraisal = appraisal.unwrap();
     let effects = Effects::of(&case, &appraisal).unwrap();
     let total = effects.total_from(0);
@@ -60,14 +61,18 @@ fn profit_adds_up_to_the_cash_flow_with_its_residual_value_less_write_offs() {
 #[test]
 fn an_assumption_with_no_unit_is_money_only_if_nothing_else_in_its_line_could_be() {
     let money = |formula: &str, unit: &str| {
-        let economics = format!("discount_rate = 0\nperiods = 1\nlines = [{{ id = 'a', kind = 'cost', formula = '{formula}' }}]");
-        let mut case = load(&sources(&[("hours", 2.0, [1.0, 3.0]), ("rate", 2.0, [1.0, 3.0])], &economics)).unwrap().case;
+        let economics =
+            format!("discount_rate = 0\nperiods = 1\nlines = [{{ id = 'a', kind = 'cost', formula = '{formula}' }}]");
+        let mut case =
+            load(&sources(&[("hours", 2.0, [1.0, 3.0]), ("rate", 2.0, [1.0, 3.0])], &economics)).unwrap().case;
         case.assumptions[0].unit = Some(unit.to_owned()).filter(|unit| !unit.is_empty());
         Vec::from_iter(Tracing::of(&case).money)
     };
     assert_eq!(money("hours * rate", "hours"), ["as-rate"]);
     assert_eq!(money("rate", ""), ["as-rate"]);
-    for (formula, unit) in [("hours * rate", ""), ("hours * rate", "USD"), ("hours * rate * 9", "hours"), ("hours / rate", "hours")] {
+    for (formula, unit) in
+        [("hours * rate", ""), ("hours * rate", "USD"), ("hours * rate * 9", "hours"), ("hours / rate", "hours")]
+    {
         assert_eq!(money(formula, unit), [""; 0], "{formula} in {unit}");
     }
 }

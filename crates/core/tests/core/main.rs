@@ -4,6 +4,7 @@ mod appraisal;
 mod cases;
 mod corrections;
 mod editor;
+mod effects;
 mod examples;
 mod linked;
 mod loading;

@@ -25,7 +25,11 @@ impl Analysis<'_> {
             return Block::paragraph(why);
         }
         let flows = option.cash_flows.iter().enumerate().map(|(index, flow)| (period(appraisal, index), *flow));
-        let residual = if option.residual_value == 0.0 { "" } else { " The last column includes what the assets are still worth." };
+        let residual = if option.residual_value == 0.0 {
+            ""
+        } else {
+            " The last column includes what the assets are still worth."
+        };
         let caption = format!(
             "Columns are the proposal's net cash in each {}, against doing nothing. The line is their running total.{residual}",
             appraisal.period
@@ -40,7 +44,8 @@ impl Analysis<'_> {
             return vec![Block::part("Cash flow", vec![self.cash_chart(appraisal)])];
         }
         let flows = &option.cash_flows;
-        let mut blocks = vec![Block::paragraph(format!("“{}” against doing nothing, before discounting.", name(&option.id)))];
+        let mut blocks =
+            vec![Block::paragraph(format!("“{}” against doing nothing, before discounting.", name(&option.id)))];
         blocks.extend(has_chart.then(|| self.cash_chart(appraisal)));
         let starts = (0..flows.len()).step_by(PERIODS_PER_TABLE);
         let tables = starts.map(|start| self.lines(appraisal, start..flows.len().min(start + PERIODS_PER_TABLE)));

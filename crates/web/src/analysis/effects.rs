@@ -32,7 +32,7 @@ impl Analysis<'_> {
         let tables = effects.years.chunks(YEARS_PER_TABLE).map(|years| table(&effects, years, |it| self.cell(it)));
         let budget = "The budget needed, above, is the option's own: it nets off nothing, and counts a cost with no class as operating.";
         let budget = appraisal.workbook.is_none().then_some(budget);
-        let notes = [explanation(&effects, appraisal)].into_iter().chain(budget.map(String::from));
+        let notes = [explanation(&effects, appraisal)].into_iter().chain(budget.map(Text::from));
         Some(Block::part(TITLE, tables.chain(notes.map(Block::note)).collect()))
     }
 }
@@ -47,7 +47,11 @@ fn table(effects: &Effects, columns: &[(String, Effect)], money: impl Fn(f64) ->
         Some(Unknowable::NoLife(_)) => {
             (split.into(), vec![WRITE_OFFS], Some(("Profit before depreciation", Effect::profit_before_depreciation)))
         }
-        None => (split.into(), vec![("Depreciation", |year| year.depreciation), WRITE_OFFS], Some(("Profit", Effect::profit))),
+        None => (
+            split.into(),
+            vec![("Depreciation", |year| year.depreciation), WRITE_OFFS],
+            Some(("Profit", Effect::profit)),
+        ),
     };
     let row = |label: Text, amount: fn(&Effect) -> f64| {
         let cell = |(_, year): &(String, Effect)| if amount(year) == 0.0 { "–".into() } else { money(amount(year)) };
@@ -69,8 +73,12 @@ fn table(effects: &Effects, columns: &[(String, Effect)], money: impl Fn(f64) ->
 fn explanation(effects: &Effects, appraisal: &Appraisal) -> Text {
     let unknown = |why: &str| Text::join([Text::strong("The effect on profit is not known:"), why.into()], " ");
     let profit = match &effects.unknowable {
-        Some(Unknowable::Workbook) => unknown("the linked workbook gives only net cash, with no capital or running costs."),
-        Some(Unknowable::NoClasses) => unknown("the case does not say which costs are capital. If none is, profit moves as net cash does, less any write-off."),
+        Some(Unknowable::Workbook) => {
+            unknown("the linked workbook gives only net cash, with no capital or running costs.")
+        }
+        Some(Unknowable::NoClasses) => unknown(
+            "the case does not say which costs are capital. If none is, profit moves as net cash does, less any write-off.",
+        ),
         Some(Unknowable::NoLife(lines)) => {
             let others = if lines.len() > 1 { format!(" and {} more", lines.len() - 1) } else { String::new() };
             let why = format!("the case gives no life for the capital in {}{others}.", quoted(&name(&lines[0])));

@@ -71,7 +71,11 @@ impl Analysis<'_> {
 
     fn value_tile(&self, appraisal: &Appraisal) -> Tile {
         let earlier = self.superseded().map(|earlier| {
-            text!["It was ", Text::strong(earlier.currency().short(earlier.preferred.npv.mid)), " before late evidence. "]
+            text![
+                "It was ",
+                Text::strong(earlier.currency().short(earlier.preferred.npv.mid)),
+                " before late evidence. "
+            ]
         });
         let note = text![earlier, self.npv_bounds(appraisal), self.avoided_loss(appraisal)];
         Tile { label: "Net present value", value: self.money(appraisal.preferred.npv.mid), note }

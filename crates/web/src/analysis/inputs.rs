@@ -18,7 +18,8 @@ impl Analysis<'_> {
             Some(vec![text![name(&line.label), remark], inputs, self.cell(sign * line.present_value)])
         });
         let cells = self.case.link().into_iter().flat_map(|link| &link.inputs);
-        let cells = cells.filter_map(|it| Some(vec![text![&it.cell], self.input(self.case.assumption(&it.assumption)?)]));
+        let cells =
+            cells.filter_map(|it| Some(vec![text![&it.cell], self.input(self.case.assumption(&it.assumption)?)]));
         let tables: [(&str, &[&str], Vec<Vec<Text>>); 2] = [
             ("What each line rests on", &["Line", "Rests on", ">Present value"], lines.collect()),
             ("What the workbook is given", &["Cell", "Assumption"], cells.collect()),

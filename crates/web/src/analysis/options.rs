@@ -33,7 +33,8 @@ impl Analysis<'_> {
         let uncosted =
             self.case.brief.alternatives.iter().filter(|id| *id != DO_NOTHING && appraisal.option(id).is_none());
         let uncosted: Vec<String> = uncosted.map(|id| name(id)).collect();
-        (!uncosted.is_empty()).then(|| Block::note(format!("Named in the case, but not costed: {}.", uncosted.join(", "))))
+        (!uncosted.is_empty())
+            .then(|| Block::note(format!("Named in the case, but not costed: {}.", uncosted.join(", "))))
     }
 
     /// The assumptions that a stage would settle, by name, and the items of evidence.
@@ -140,6 +141,8 @@ fn payback(option: &OptionAppraisal) -> Text {
         _ if !option.knows(Figure::Payback) => not_known(),
         None => Text::absent("not reached"),
         Some(0.0) => text!["at once", Text::aside("net of benefits")],
-        time => text![Text::figure(years(time)), option.payback_needs_residual.then(|| Text::aside("on residual value"))],
+        time => {
+            text![Text::figure(years(time)), option.payback_needs_residual.then(|| Text::aside("on residual value"))]
+        }
     }
 }

@@ -49,7 +49,8 @@ impl Analysis<'_> {
             found.lead = Some(Block::paragraph(COST_OF_A_DUTY));
         } else if let Some(appraisal) = self.appraisal {
             let rows: Vec<Vec<Text>> = self.nearest().filter_map(|each| self.margin(appraisal, audit, each)).collect();
-            let is_partial = self.thresholds().count() < appraisal.crossovers.iter().filter(|it| it.within_range).count();
+            let is_partial =
+                self.thresholds().count() < appraisal.crossovers.iter().filter(|it| it.within_range).count();
             found.lead = Some(Block::paragraph(text![
                 lead(appraisal, self.thresholds().count(), rows.len()),
                 caveat.or(in_doubt).map(|caveat| format!(" {caveat}")),
@@ -173,7 +174,9 @@ fn lead(appraisal: &Appraisal, thresholds: usize, rows: usize) -> String {
     match (appraisal.winner == appraisal.preferred.id, thresholds == 0) {
         (true, false) => format!("{leads} It loses that lead if {these} fails, with all else held fixed."),
         (true, true) => format!("{leads} {steady}{beyond}"),
-        (false, false) => format!("{trails} The proposal takes the lead if {these} proves true, with all else held fixed."),
+        (false, false) => {
+            format!("{trails} The proposal takes the lead if {these} proves true, with all else held fixed.")
+        }
         (false, true) if appraisal.crossovers.iter().any(|crossover| crossover.within_range) => trails + beyond,
         (false, true) => format!("{trails} {steady}{beyond}"),
     }

@@ -9,8 +9,8 @@ pub use crate::picture::Picture;
 pub use crate::scatter::Scatter;
 pub(crate) use annexes::annex_link;
 pub(crate) use text::text;
-pub(crate) use walk::Reviser;
 pub use text::{Span, Text, Tone};
+pub(crate) use walk::Reviser;
 
 use serde::Serialize;
 

@@ -46,7 +46,8 @@ impl Report<'_> {
     pub(super) fn terms(&self, advice: &Recommendation) -> Vec<Text> {
         let lists = [("Condition:", &advice.conditions), ("Reason to stop:", &advice.stop_conditions)];
         let most = advice.conditions.len().max(advice.stop_conditions.len());
-        let terms = (0..most).flat_map(|at| lists.into_iter().filter_map(move |(kind, list)| Some((kind, list.get(at)?))));
+        let terms =
+            (0..most).flat_map(|at| lists.into_iter().filter_map(move |(kind, list)| Some((kind, list.get(at)?))));
         let terms = terms.filter(|_| advice.action.funds(advice.amount));
         terms.map(|(kind, term)| text![Text::strong(kind), " ", self.analysis.citations.prose(term)]).collect()
     }

@@ -90,7 +90,13 @@ impl Report<'_> {
     }
 
     /// Those that most seats hold come first.
-    fn upheld(&self, list: Option<&Vec<Reviewed<Constraint>>>, kind: &'static str, heading: &str, tone: Tone) -> Vec<Block> {
+    fn upheld(
+        &self,
+        list: Option<&Vec<Reviewed<Constraint>>>,
+        kind: &'static str,
+        heading: &str,
+        tone: Tone,
+    ) -> Vec<Block> {
         let mut upheld: Vec<_> = list.into_iter().flatten().filter(|each| each.status == Status::Upheld).collect();
         upheld.sort_by_key(|each| Reverse(each.upheld_by.len()));
         let said = |each| text![Text::strong(heading), " ", self.constraint(each)];
@@ -101,7 +107,12 @@ impl Report<'_> {
     pub(super) fn corrections(&self) -> Vec<Block> {
         let disputed = [self.disputed_corrections(), self.disputed_constraints()].concat();
         let bridge = self.audit().and_then(|audit| self.bridge(audit));
-        bridge.into_iter().chain(self.scenarios()).chain(Block::listed(DISPUTED, disputed)).chain(self.proposed_by_models()).collect()
+        bridge
+            .into_iter()
+            .chain(self.scenarios())
+            .chain(Block::listed(DISPUTED, disputed))
+            .chain(self.proposed_by_models())
+            .collect()
     }
 
     pub(super) fn proposed_by_models(&self) -> Option<Block> {
@@ -115,7 +126,11 @@ impl Report<'_> {
         steps.sort_by(|a, b| a.0.change.total_cmp(&b.0.change));
         let said = |(step, correction): (&BridgeStep, _)| {
             let way = if step.change < 0.0 { "off" } else { "onto" };
-            text![Text::strong(format!("{} {way} the NPV.", self.short(step.change.abs()))), " ", self.correction(correction)]
+            text![
+                Text::strong(format!("{} {way} the NPV.", self.short(step.change.abs()))),
+                " ",
+                self.correction(correction)
+            ]
         };
         steps.into_iter().map(said).collect()
     }
@@ -143,7 +158,9 @@ impl Report<'_> {
         let steps = audit.bridge.iter().zip(audit.applied()).map(|(step, correction)| {
             vec![self.correction(correction), Text::figure(self.signed(step.change)), Text::figure(self.full(step.npv))]
         });
-        let rows = [total(&capital(self.analysis.basis_name().trim_start_matches("NPV ")), submitted)].into_iter().chain(steps);
+        let rows = [total(&capital(self.analysis.basis_name().trim_start_matches("NPV ")), submitted)]
+            .into_iter()
+            .chain(steps);
         let table =
             Table::new("From the NPV as submitted to the NPV on the evidence", &["Step", ">Change", ">NPV"], rows);
         let table = Table { totals: vec![total("On the evidence", corrected)], ..table };
@@ -178,7 +195,9 @@ impl Report<'_> {
         let lists = [(&audit.blockers, "A blocker"), (&audit.duties, "A duty")];
         let all = lists.into_iter().flat_map(|(list, kind)| list.iter().map(move |each| (kind, each)));
         let minority = all.filter(|(_, each)| each.status == Status::Minority);
-        minority.map(|(kind, each)| text![format!("{kind}, {}: ", held_by(audit, each)), self.constraint(each)]).collect()
+        minority
+            .map(|(kind, each)| text![format!("{kind}, {}: ", held_by(audit, each)), self.constraint(each)])
+            .collect()
     }
 
     fn nothing_upheld(&self, audit: &Audit) -> String {

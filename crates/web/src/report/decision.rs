@@ -98,46 +98,42 @@ impl Report<'_> {
 }
 
 /// What a person recorded, in a sentence or two.
-    pub fn act_in_words(act: &Filed<Act>) -> Text {
-        let decided = |decision: &Decision| {
-            let funded = decision.funds().then(|| text![", ", amount(&decision.currency, decision.amount, true)]);
-            let what = format!("{}: {}", name(&decision.owner), lower(decision.action));
-            let why = decision.exception.as_ref().map(|exception| {
-                let grounds = exception.grounds(Currency(&decision.currency));
-                Text::aside(format!("Releases money {grounds}, because: {}", exception.reason))
-            });
-            text![what, funded, ". ", &decision.rationale, why]
-        };
-        match &act.record {
-            Act::FirstView(view) => text![
-                format!("{}, before seeing the advice: {}. ", name(&view.owner), lower(view.action)),
-                view.note.as_ref(),
-                view.recalled.then(|| Text::aside("Given from memory, together with the decision")),
-            ],
-            Act::Decision(decision) => decided(decision),
-            Act::Correction(correction) => {
-                let denial = if correction.never_released { "The earlier money was never released. " } else { "" };
-                let why = Text::aside(format!("{denial}Corrected because: {}", correction.reason));
-                text![decided(&correction.decision), why]
-            }
-            Act::Contract(contract) => text![
-                format!("{} is to review the outcome on {}.", name(&contract.owner), date(contract.review_date)),
-                contract
-                    .reason
-                    .as_ref()
-                    .map(|reason| Text::aside(format!("Replaces the one before because: {reason}"))),
-            ],
-            Act::Review(review) => format!("Actuals as of {}.", date(review.date)).into(),
-            Act::ReviewCorrection(correction) => {
-                let what = correction.review.as_ref().map_or("A review is withdrawn.".into(), |review| {
-                    format!("Actuals as of {}, in place of those first entered.", date(review.date))
-                });
-                text![what, Text::aside(format!("Because: {}", correction.reason))]
-            }
-            Act::CourseChange(change) => {
-                text![format!("{}: the work is {}. ", name(&change.owner), change.course.as_state()), &change.rationale]
-            }
-            other => word(other.name()).into(),
+pub fn act_in_words(act: &Filed<Act>) -> Text {
+    let decided = |decision: &Decision| {
+        let funded = decision.funds().then(|| text![", ", amount(&decision.currency, decision.amount, true)]);
+        let what = format!("{}: {}", name(&decision.owner), lower(decision.action));
+        let why = decision.exception.as_ref().map(|exception| {
+            let grounds = exception.grounds(Currency(&decision.currency));
+            Text::aside(format!("Releases money {grounds}, because: {}", exception.reason))
+        });
+        text![what, funded, ". ", &decision.rationale, why]
+    };
+    match &act.record {
+        Act::FirstView(view) => text![
+            format!("{}, before seeing the advice: {}. ", name(&view.owner), lower(view.action)),
+            view.note.as_ref(),
+            view.recalled.then(|| Text::aside("Given from memory, together with the decision")),
+        ],
+        Act::Decision(decision) => decided(decision),
+        Act::Correction(correction) => {
+            let denial = if correction.never_released { "The earlier money was never released. " } else { "" };
+            let why = Text::aside(format!("{denial}Corrected because: {}", correction.reason));
+            text![decided(&correction.decision), why]
         }
+        Act::Contract(contract) => text![
+            format!("{} is to review the outcome on {}.", name(&contract.owner), date(contract.review_date)),
+            contract.reason.as_ref().map(|reason| Text::aside(format!("Replaces the one before because: {reason}"))),
+        ],
+        Act::Review(review) => format!("Actuals as of {}.", date(review.date)).into(),
+        Act::ReviewCorrection(correction) => {
+            let what = correction.review.as_ref().map_or("A review is withdrawn.".into(), |review| {
+                format!("Actuals as of {}, in place of those first entered.", date(review.date))
+            });
+            text![what, Text::aside(format!("Because: {}", correction.reason))]
+        }
+        Act::CourseChange(change) => {
+            text![format!("{}: the work is {}. ", name(&change.owner), change.course.as_state()), &change.rationale]
+        }
+        other => word(other.name()).into(),
     }
-
+}

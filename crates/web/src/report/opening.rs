@@ -22,10 +22,14 @@ impl Report<'_> {
             };
             Block::notice(Tone::Neutral, ("advice", "omitted"), text)
         });
-        let alone = "An appraisal alone: no model took part, so there is no recommendation. People decide on the figures.";
+        let alone =
+            "An appraisal alone: no model took part, so there is no recommendation. People decide on the figures.";
         let replayed = "A recording: the seats' replies were replayed from a tape.";
         let test = manifest.perturbation.map(|perturbation| {
-            let text = format!("This run is a test: the seats saw the case with its presentation changed ({}).", lower(perturbation));
+            let text = format!(
+                "This run is a test: the seats saw the case with its presentation changed ({}).",
+                lower(perturbation)
+            );
             Block::notice(Tone::Caution, ("perturbation", perturbation), text)
         });
         let labels = [
@@ -56,7 +60,11 @@ impl Report<'_> {
     fn unused_late_evidence(&self) -> Option<Block> {
         let late = &self.run.case.injection.evidence;
         let items = Span::Link { text: count(late.len() as f64, "item"), href: "#minds".into() };
-        let text = text!["The case has late evidence (", items, ") that this run did not use. No figure or advice takes account of it."];
+        let text = text![
+            "The case has late evidence (",
+            items,
+            ") that this run did not use. No figure or advice takes account of it."
+        ];
         (self.run.revised_case.is_none() && !late.is_empty())
             .then(|| Block::notice(Tone::Caution, ("late-evidence", "unused"), text))
     }
@@ -93,9 +101,10 @@ impl Report<'_> {
         };
         tiles.extend(self.analysis.submitted_tile(self.on_evidence().is_none()));
         let (value, note) = match self.audit() {
-            Some(_) if self.on_evidence().is_some() => {
-                (money(appraisal.preferred.npv.mid), text!["With the corrections below.", latest.avoided_loss(appraisal)])
-            }
+            Some(_) if self.on_evidence().is_some() => (
+                money(appraisal.preferred.npv.mid),
+                text!["With the corrections below.", latest.avoided_loss(appraisal)],
+            ),
             Some(_) => (money(appraisal.preferred.npv.mid), "The same: no correction was applied.".into()),
             None if self.is_audit_sealed() => (Text::absent("sealed"), "It may differ.".into()),
             None => (Text::absent("not checked"), "The case has not been audited against its evidence.".into()),
@@ -108,7 +117,8 @@ impl Report<'_> {
     fn released_tile(&self) -> Tile {
         let account = &self.account;
         let value = crate::account::sum(&account.currency, account.released, account.amount_not_set);
-        let note = if account.is_funded() { "By all decisions on record." } else { "No decision on record releases any." };
+        let note =
+            if account.is_funded() { "By all decisions on record." } else { "No decision on record releases any." };
         Tile { label: RELEASED, value, note: note.into() }
     }
 
@@ -122,11 +132,14 @@ impl Report<'_> {
 
     /// Says what the tiles leave out.
     pub(super) fn before_decision(&self) -> Option<Block> {
-        let sealed = "These figures are as submitted. What the seats found in the evidence is sealed, and may change them.";
+        let sealed =
+            "These figures are as submitted. What the seats found in the evidence is sealed, and may change them.";
         let before = "These NPVs are as appraised on this paper. They take no account of what came after it.";
         match self.is_audit_sealed() {
             true => Some(Block::notice(Tone::Caution, ("corrections", "sealed"), sealed)),
-            false => self.account.is_funded().then(|| Block::notice(Tone::Neutral, ("figures", "before-decision"), before)),
+            false => {
+                self.account.is_funded().then(|| Block::notice(Tone::Neutral, ("figures", "before-decision"), before))
+            }
         }
     }
 
@@ -149,7 +162,10 @@ impl Report<'_> {
         let facts = Block::facts([
             ("Case", Some(text![&brief.title])),
             ("Question", Some(text![&brief.decision_requested])),
-            ("Asked for", Some(text![Text::figure(case.currency().full(brief.ask.amount)), ", over ", &brief.ask.duration])),
+            (
+                "Asked for",
+                Some(text![Text::figure(case.currency().full(brief.ask.amount)), ", over ", &brief.ask.duration]),
+            ),
             ("What it is for", (!objectives.0.is_empty()).then_some(objectives)),
             ("Decision owner", Some(name(&brief.decision_owner).into())),
             ("Sponsor", brief.sponsor.as_deref().map(|sponsor| name(sponsor).into())),

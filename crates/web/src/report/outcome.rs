@@ -11,9 +11,8 @@ impl Report<'_> {
         let history = &self.account.history;
         let contract = match self.account.contract_to_review(&self.run.folder.id()) {
             Some(contract) => {
-                let elsewhere = (contract.run != self.run.folder.id()).then(|| {
-                    Block::paragraph("It goes with funding that was decided on another paper.")
-                });
+                let elsewhere = (contract.run != self.run.folder.id())
+                    .then(|| Block::paragraph("It goes with funding that was decided on another paper."));
                 elsewhere.into_iter().chain(self.contract(contract)).collect()
             }
             None if self.account.is_funded() => vec![not_recorded("The decision releases money, so it needs one.")],

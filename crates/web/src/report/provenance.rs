@@ -85,7 +85,8 @@ impl Report<'_> {
         let hashes = hashes.chain([(Text::from("Economics"), fingerprints.economics.as_ref())]);
         let hashes = hashes
             .chain(manifest.models.iter().map(|model| (text!["Weights of ", &model.spec], model.digest.as_ref())));
-        let files = self.evidence().filter_map(|item| Some((text!["The file behind ", &item.id], Some(item.sha256.as_ref()?))));
+        let files =
+            self.evidence().filter_map(|item| Some((text!["The file behind ", &item.id], Some(item.sha256.as_ref()?))));
         let hashes = hashes.chain(files).map(|(what, hash)| (what, hash.map_or(Text::not_recorded(), Text::code)));
         let check = text![
             "These are copied from the run's records. To check every record against them and to recompute its results, run ",

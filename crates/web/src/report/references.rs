@@ -64,7 +64,8 @@ impl References {
         let short = |id: &String| self.by_id.get(id).map_or(id.clone(), |reference| reference.short.clone());
         let entry = |words: String, id: &String| text![words, " is ", Text::code(id)];
         let listed = |entries: Vec<Text>| (!entries.is_empty()).then(|| Text::join(entries, "; "));
-        let assumptions = case.assumptions.iter().map(|it| entry(format!("{}, {},", short(&it.id), it.title()), &it.id));
+        let assumptions =
+            case.assumptions.iter().map(|it| entry(format!("{}, {},", short(&it.id), it.title()), &it.id));
         let proposals = report.audit().map(|audit| audit.ids()).unwrap_or_default();
         let options = report.run.latest_appraisal().into_iter().flat_map(|appraisal| &appraisal.options);
         let stages = case.stages().iter().map(|it| entry(it.label.clone().unwrap_or_else(|| name(&it.id)), &it.id));

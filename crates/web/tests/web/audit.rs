@@ -100,7 +100,10 @@ fn the_paper_shows_how_the_npv_is_made_and_gives_a_corrected_value_no_range() {
     ];
     assert_says(&paper(&run, Advice::Folded).markdown().replace('\\', ""), &shown);
     let page = page_one(&run, Advice::Folded);
-    assert!(page.contains("**above 26.67%**") && !page.contains("range 10%") && !page.contains("The case assumes"), "{page}");
+    assert!(
+        page.contains("**above 26.67%**") && !page.contains("range 10%") && !page.contains("The case assumes"),
+        "{page}"
+    );
 
     let sound = audited("corrections", "co:1", 0);
     assert_says(&page_one(&sound, Advice::Folded), &["**above 26.67%**"]);

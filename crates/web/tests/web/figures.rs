@@ -43,7 +43,7 @@ fn figures(text: &str) -> Vec<Figure> {
 fn numbers(key: &str, value: &Value, found: &mut Vec<f64>) {
     match value {
         // A line's amounts are stored without their sign.
-        Value::Number(number) if key == "amounts" => {
+        Value::Number(number) if ["amounts", "present_value"].contains(&key) => {
             found.extend([1.0, -1.0].map(|sign| sign * number.as_f64().unwrap()))
         }
         Value::Number(number) => found.extend(number.as_f64()),

@@ -42,7 +42,8 @@ fn ids_hashes_and_commands_are_in_the_last_annex_alone() {
 #[test]
 fn page_one_names_the_resolution_and_page_two_has_the_rest() {
     let runs = tempdir().unwrap();
-    let sought = document(&run(runs.path(), "run", setup(example(EXAMPLE).case), choosing(Action::Pilot)), Advice::Folded);
+    let sought =
+        document(&run(runs.path(), "run", setup(example(EXAMPLE).case), choosing(Action::Pilot)), Advice::Folded);
     let first = [
         "Resolution sought",
         "To approve £4,200,000 for “Enterprise rollout”",
@@ -58,7 +59,10 @@ fn page_one_names_the_resolution_and_page_two_has_the_rest() {
     assert_says(&seen(&sought.second_page), &["The effect on profit is not known: the case does not say which costs"]);
 
     let taken = seen(&document(&full(runs.path()), Advice::Folded).opening);
-    assert_says(&taken, &["Resolution taken", "Release £415,000 for a pilot.", "0 met, 1 missed", "Latest NPV -£1.81m"]);
+    assert_says(
+        &taken,
+        &["Resolution taken", "Release £415,000 for a pilot.", "0 met, 1 missed", "Latest NPV -£1.81m"],
+    );
 }
 
 #[test]
@@ -66,10 +70,13 @@ fn the_cash_chart_names_its_trough_and_prints_no_other_amount_there() {
     let loaded = example("data-centre-exit");
     let blocks = kriterion_web::Analysis::new(&loaded.case, loaded.appraisal.as_ref()).cash_flow();
     let Block::Part(part) = &blocks[0] else { panic!("{blocks:?}") };
-    let [picture] = &part.blocks.iter().flat_map(|block| block.pictures("serif")).collect::<Vec<_>>()[..] else { panic!() };
+    let [picture] = &part.blocks.iter().flat_map(|block| block.pictures("serif")).collect::<Vec<_>>()[..] else {
+        panic!()
+    };
     let amounts = all(r">([^<]*£[^<]*)</text>", &picture.svg);
     assert_eq!(amounts.len(), 2, "{amounts:?}");
-    assert!(amounts[0].starts_with("Lowest running total: -£4.03m (Quarter "), "{amounts:?}");
+    let peak = loaded.case.currency().short(loaded.appraisal.unwrap().preferred.peak_funding.unwrap());
+    assert_eq!(amounts[0], format!("Lowest running total: -{peak} (Quarter 5)"));
     assert!(amounts[1].starts_with("Final running total: "), "{amounts:?}");
 }
 
@@ -81,7 +88,11 @@ fn a_crowded_page_keeps_the_worst_of_each_kind_and_the_annexes_keep_all() {
     let long = |what: &str, number: usize| format!("{what} number {number} {}ends here", "goes on and on ".repeat(40));
     let case = run.revised_case.as_mut().unwrap();
     let open = case.evidence.iter().find(|item| item.category.to_string() == "UNKNOWN").unwrap().clone();
-    case.evidence.extend((0..300).map(|at| Evidence { id: format!("ev-x{at}"), claim: long("Claim", at), ..open.clone() }));
+    case.evidence.extend((0..300).map(|at| Evidence {
+        id: format!("ev-x{at}"),
+        claim: long("Claim", at),
+        ..open.clone()
+    }));
     case.risks.extend((0..300).map(|at| {
         let level = if at == 250 { Level::High } else { Level::Low };
         let (id, risk, owner) = (format!("r{at}"), long("Risk", at), long("Owner", at));
@@ -95,8 +106,14 @@ fn a_crowded_page_keeps_the_worst_of_each_kind_and_the_annexes_keep_all() {
 
     let paper = Report::new(&run, &life).with_account(&account).document(Advice::Open);
     let (first, second) = (seen(&paper.opening), seen(&paper.second_page));
-    assert_says(&first, &["Fictional case", "Release £415,000", "Trip number 0", "Miss number 0", "more are in Annex A"]);
-    assert_says(&second, &["Risk number 250", "Risk, in the sponsor's words", "more are in Annex A and Annex B and Annex F"]);
+    assert_says(
+        &first,
+        &["Fictional case", "Release £415,000", "Trip number 0", "Miss number 0", "more are in Annex A"],
+    );
+    assert_says(
+        &second,
+        &["Risk number 250", "Risk, in the sponsor's words", "more are in Annex A and Annex B and Annex F"],
+    );
     assert!(first.len() < 3_500 && second.len() < 4_500 && paper.title.len() < 120, "{first}\n{second}");
     let annexes = seen(&paper.views.into_iter().map(Block::Part).collect::<Vec<_>>());
     let whole = [("Title", 1), ("Question", 1), ("Trip", 39), ("Miss", 39), ("Risk", 299), ("Claim", 299)];

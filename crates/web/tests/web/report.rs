@@ -61,7 +61,10 @@ fn the_decision_stands_apart_from_the_advice() {
     let region = |name| words(all(&format!(r#"(?s)(<section[^>]*data-region="{name}".*?</section>)"#), &page)[0]);
     let (decision, advice) = (region("decision"), region("recommendation"));
     assert_says(&decision, &["£415,000", "The amount was mistyped.", "1 August 2027"]);
-    assert_says(&region("account"), &["At risk now £463k", "A kill criterion has tripped", "A target is missed", "-£1.81m"]);
+    assert_says(
+        &region("account"),
+        &["At risk now £463k", "A kill criterion has tripped", "A target is missed", "-£1.81m"],
+    );
     assert_says(&advice, &[NOT_A_DECISION, "£420,000", "Earlier recommendation Discovery"]);
     assert!(!decision.contains(NOT_A_DECISION) && !advice.contains("£415,000"));
     assert_says(&words(&page), &["pilot, £402,000", "before seeing the advice: defer", "Missed", "Below the range"]);

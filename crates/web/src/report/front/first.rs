@@ -86,7 +86,8 @@ impl Report<'_> {
         let currency = self.run.case.currency();
         let stages = stages.map(|rung| format!("{} ({})", quoted(&stage(rung)), currency.short(rung.amount)).into());
         let stages = Text::join(stages, ", ");
-        let stages = (!stages.0.is_empty()).then(|| text!["Funded by the case's own account, with no decision on record: ", stages, "."]);
+        let stages = (!stages.0.is_empty())
+            .then(|| text!["Funded by the case's own account, with no decision on record: ", stages, "."]);
         let sunk = self.latest().findings_of(|finding| finding.kind == FindingKind::Sunk);
         sunk.into_iter().chain(stages).map(Block::paragraph).collect()
     }

@@ -40,12 +40,16 @@ impl Report<'_> {
 fn fit(sections: &[Section], room: f64, annexes: &[Part]) -> (Vec<Block>, Vec<Block>) {
     let page = |cuts: &[usize]| {
         let shown: Vec<_> = sections.iter().zip(cuts).map(|(section, cuts)| section.after(*cuts, annexes)).collect();
-        let key = shown.iter().any(|shown| shown.is_clipped).then(|| Block::note("The annexes have in full whatever ends in “…”."));
+        let key = shown
+            .iter()
+            .any(|shown| shown.is_clipped)
+            .then(|| Block::note("The annexes have in full whatever ends in “…”."));
         shown.into_iter().flat_map(|shown| shown.blocks).chain(key).collect::<Vec<Block>>()
     };
     let fits = |cuts: &[usize]| height::of(&page(cuts)) <= room;
     // Each turn cuts one section once more. A section that matters more has its turns later.
-    let turns = sections.iter().enumerate().rev().flat_map(|(index, section)| section.turns().map(move |at| (at, index)));
+    let turns =
+        sections.iter().enumerate().rev().flat_map(|(index, section)| section.turns().map(move |at| (at, index)));
     let mut turns: Vec<(usize, usize)> = turns.collect();
     turns.sort_by_key(|(at, _)| *at);
     let (mut cuts, mut taken) = (vec![0; sections.len()], Vec::new());

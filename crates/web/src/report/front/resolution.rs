@@ -4,25 +4,35 @@ use super::section::Section;
 use crate::document::{Block, Text, Tone, text};
 use crate::report::Report;
 use crate::wording::{clip, date, name, quoted, stage};
+use jiff::Timestamp;
 use kriterion_core::appraisal::Rung;
 use kriterion_core::money::Currency;
 use kriterion_core::vocabulary::Action;
-use kriterion_engine::life::{Dated, Decision};
+use kriterion_engine::life::Decision;
 
 impl Report<'_> {
     pub(super) fn resolution(&self) -> Section {
         let question = [Block::Question(text![&self.run.case.brief.decision_requested])];
         let section = |title: &str| Section::new(title, 1).keeping(1).found_in("decision").clipped(question);
         let Some(decision) = &self.life.decision else {
-            return section("Resolution sought").whole([Block::paragraph(self.sought())]);
+            let Some(awaiting) = self.account.history.awaiting_on(&self.run.folder.id()) else {
+                return section("Resolution sought").whole([Block::paragraph(self.sought())]);
+            };
+            let pending = " It releases nothing until it is countersigned.";
+            let referred = text![self.taken(&awaiting.decision, "Referred", awaiting.time), pending];
+            let section = section("Resolution awaiting countersignature").whole([Block::paragraph(referred)]);
+            return section.clipped([self.reasons(&awaiting.decision)]);
         };
-        let title = if self.resolution_pending() { "Resolution awaiting countersignature" } else { "Resolution taken" };
         let since = self.decided_since(decision).pop().map(|latest| {
             Block::notice(Tone::Caution, ("decided", "since"), text![Text::strong("Decided since:"), " ", latest])
         });
-        let reasons = text!["Reasons: ", self.analysis.citations.prose(&decision.rationale)];
-        let qualifiers = [Block::paragraph(reasons)].into_iter().chain(Self::exception(decision)).chain(since);
-        section(title).whole([Block::paragraph(self.taken(decision))]).clipped(qualifiers)
+        let taken = text![self.taken(decision, "Decided", decision.time), self.signing().map(|it| text![" ", it])];
+        let qualifiers = [self.reasons(decision)].into_iter().chain(Self::exception(decision)).chain(since);
+        section("Resolution taken").whole([Block::paragraph(taken)]).clipped(qualifiers)
+    }
+
+    fn reasons(&self, decision: &Decision) -> Block {
+        Block::paragraph(text!["Reasons: ", self.analysis.citations.prose(&decision.rationale)])
     }
 
     fn sought(&self) -> Text {
@@ -47,7 +57,7 @@ impl Report<'_> {
         text![Text::strong(resolution), stages]
     }
 
-    fn taken(&self, decision: &Dated<Decision>) -> Text {
+    fn taken(&self, decision: &Decision, verb: &str, time: Timestamp) -> Text {
         let stage = decision.stage.as_deref().map(|id| self.stage(decision.option.as_deref(), id));
         let option = decision.option.as_deref().and_then(option_name);
         let scope = match (stage.map(|stage| quoted(&stage)), option) {
@@ -58,10 +68,8 @@ impl Report<'_> {
         };
         text![
             Text::strong(resolved(decision.action, decision.amount, &decision.currency)),
-            self.resolution_pending().then_some(" No money is released until it is countersigned."),
             scope,
-            format!(" Decided by {} on {}.", clip(&name(&decision.owner), 60), date(decision.time.strftime("%F"))),
-            self.signing().map(|signing| text![" ", signing]),
+            format!(" {verb} by {} on {}.", clip(&name(&decision.owner), 60), date(time.strftime("%F"))),
         ]
     }
 

@@ -21,7 +21,10 @@ impl Report<'_> {
             return vec![titled("Options and cash").keeping(1).whole([Block::paragraph(none)]), self.main_risks()];
         };
         vec![
-            titled("The options").keeping(3).entries([analysis.side_by_side(appraisal)]).clipped(analysis.uncosted(appraisal)),
+            titled("The options")
+                .keeping(3)
+                .entries([analysis.side_by_side(appraisal)])
+                .clipped(analysis.uncosted(appraisal)),
             titled("Cash").keeping(1).whole([analysis.cash_chart(appraisal)]),
             titled("Effect on budget and profit").keeping(1).whole(analysis.effects_in_short(appraisal)),
             self.stages(appraisal),
@@ -62,7 +65,8 @@ impl Report<'_> {
         };
         let unknowns = case.evidence.iter().filter(|item| item.category.standing() == Standing::Unknown);
         let citations = &self.analysis.citations;
-        let unknowns = unknowns.map(|item| text!["Still open in ", citations.cite(&item.id), ": ", citations.prose(&item.claim)]);
+        let unknowns =
+            unknowns.map(|item| text!["Still open in ", citations.cite(&item.id), ": ", citations.prose(&item.claim)]);
         let found: Vec<Text> = analysis.findings_of(is_risk).into_iter().chain(unknowns).collect();
         let registered = case.risks_by_severity().into_iter().map(|risk| {
             let rating = format!("{} impact, {} likelihood", lower(risk.impact), lower(risk.likelihood));
@@ -74,8 +78,12 @@ impl Report<'_> {
         });
         let head = ["Risk, in the sponsor's words", "Owner and the sponsor's rating", "Response"];
         let lacking = match (case.risks.is_empty(), found.is_empty()) {
-            (true, true) => Some("The sponsor has given no risk register. Kriterion's rules find no further risk, which proves none absent."),
-            (true, false) => Some("These come from the figures and the evidence. The sponsor has given no risk register."),
+            (true, true) => Some(
+                "The sponsor has given no risk register. Kriterion's rules find no further risk, which proves none absent.",
+            ),
+            (true, false) => {
+                Some("These come from the figures and the evidence. The sponsor has given no risk register.")
+            }
             (false, _) => None,
         };
         let mut section = Section::new("Main risks", 1).keeping(1).found_in("decision");

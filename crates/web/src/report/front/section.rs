@@ -117,7 +117,8 @@ impl Section {
         let ids = if self.annexes.is_empty() { &["decision"] } else { &self.annexes[..] };
         let place = Text::join(ids.iter().map(|id| annex_link(annexes, id)), " and ");
         let Some(&(entries, letters)) = KEPT.get(cuts) else {
-            let pointer = text![self.title.as_ref().map(|title| Text::strong(format!("{title}:"))), " see ", place, "."];
+            let pointer =
+                text![self.title.as_ref().map(|title| Text::strong(format!("{title}:"))), " see ", place, "."];
             return Shown { blocks: vec![Block::paragraph(pointer)], is_clipped: false, is_cut: true };
         };
         let (mut blocks, mut left_out, is_clipped) = (Vec::new(), 0, Cell::new(false));
