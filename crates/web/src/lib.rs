@@ -10,6 +10,7 @@ mod markdown;
 mod picture;
 mod portfolio;
 mod report;
+pub mod round;
 mod scatter;
 mod site;
 pub mod sponsor;
