@@ -24,7 +24,9 @@ pub fn first_view(run: &RunFolder, form: &FirstViewForm, actor: &Actor, now: &Zo
 /// Records the decision on a run's advice, or corrects it.
 pub fn decide(run: &RunFolder, form: &DecisionForm, actor: &Actor, now: &ZonedDateTime) -> Result<Recorded> {
     actor.require(run.path(), &[Role::Approver], "decide")?;
-    if form.first_view.is_none() {
+    // Where there are members, the engine refuses a decision over sealed views, and records one made before any.
+    let has_members = actor.people().is_some_and(|people| people.with_role(Role::Member).next().is_some());
+    if form.first_view.is_none() && !has_members {
         advice::require_unsealed(run)?;
     }
     publish(life::decide(run, form, actor, now.timestamp()))

@@ -69,6 +69,7 @@ pub fn countersign(
         Some(reason) => refuse(&awaiting, reason, &recorder)?,
         None => {
             recorder.account.may_countersign(&awaiting, &recorder.actor)?;
+            super::panel::before_countersignature(&recorder.account.history, &awaiting, note.is_some())?;
             let owner = recorder.owner("")?;
             recorder.warnings.extend(super::decide::effects(&awaiting.act, &recorder.account.history, &folder.id()));
             Act::Countersignature(Countersignature { referral: awaiting.event, owner, note, act: awaiting.act.into() })

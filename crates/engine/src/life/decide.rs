@@ -5,7 +5,9 @@ use super::first_view::{self, FirstViewForm};
 use super::funding::Funding;
 use super::log::Journal;
 use super::recorder::{Recorded, Recorder};
-use super::{Act, Correction, Course, Decision, Field, Filed, History, Refusal, authority, countersign, terms, typed};
+use super::{
+    Act, Correction, Course, Decision, Field, Filed, History, Refusal, authority, countersign, panel, terms, typed,
+};
 use crate::store::{Run, RunFolder};
 use crate::workspace::{Actor, Role};
 use jiff::Timestamp;
@@ -81,8 +83,14 @@ pub fn decide(folder: &RunFolder, form: &DecisionForm, actor: &Actor, now: Times
     }
 
     let mut decision = decided?;
+    let recalls_view = form.first_view.is_some();
+    decision.despite =
+        panel::before_decision(&recorder, &journal, &decision, form.release_reason.as_deref(), recalls_view)?;
     if let Err(refusal) = terms::check_disposition(&decision, run) {
-        let hint = "record a first view, and then read the advice";
+        let hint = match decision.despite.as_ref().filter(|despite| !despite.unheard.is_empty()) {
+            Some(_) => "wait for the members' views or close them, and then read the advice",
+            None => "record a first view, and then read the advice",
+        };
         let sealed = Field::Disposition.invalid("the disposition does not fit the advice, which is still sealed", hint);
         let would_tell = decision.disposition.is_some() && journal.advice.is_some();
         return Err(if would_tell && super::is_sealed(&run.manifest, &journal.life) { sealed } else { refusal });
@@ -93,14 +101,13 @@ pub fn decide(folder: &RunFolder, form: &DecisionForm, actor: &Actor, now: Times
         let field = if unasked.is_some() { Field::Reason } else { Field::NeverReleased };
         return Err(field.invalid("there is no decision to correct", "leave this out"));
     }
-    let mut warnings = Vec::new();
+    let mut warnings = Vec::from_iter(decision.despite.as_ref().and_then(panel::Despite::unheard_warning));
     if decision.amount.is_none() {
         warnings.push(format!("the amount is not set: no stage prices {}, and none was given", decision.action));
     }
     warnings.extend(terms::far_below_its_stage(&decision, run));
     if let Some(first) = &form.first_view {
-        first_view::check_first(&journal)?;
-        acts.push(first_view::view(first, &recorder, true)?);
+        acts.push(first_view::recalled(first, &recorder, &journal)?);
     }
     let act = match earlier.zip(reason) {
         None => Act::Decision(decision),

@@ -1,6 +1,6 @@
 //! A person's acts, as they are stored. None is ever rewritten.
 
-use super::panel::PanelAct;
+use super::panel::{Despite, PanelAct};
 use super::{Contract, Review};
 use crate::workspace::{Authority, RunHead};
 use jiff::Timestamp;
@@ -80,6 +80,9 @@ pub struct Decision {
     pub released_before: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exception: Option<Exception>,
+    /// `None` unless members were not heard, or money goes out past a blocker or an open question.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub despite: Option<Despite>,
 }
 
 /// Why money was released beyond the ask, or after a kill criterion had tripped.
@@ -207,6 +210,14 @@ impl Act {
         }
     }
 
+    /// The decision that it holds, even one that awaits a countersignature.
+    pub fn terms(&self) -> Option<&Decision> {
+        match self {
+            Self::Referral(referral) => referral.act.decision(),
+            act => act.decision(),
+        }
+    }
+
     /// The review that it makes, or corrects an earlier one to.
     pub fn review(&self) -> Option<&Review> {
         match self {
@@ -281,7 +292,8 @@ impl Decision {
 
     /// True when the person entered the same, whatever the account held at the time.
     pub(super) fn has_terms_of(&self, other: &Self) -> bool {
-        *self == Self { released_before: self.released_before, exception: self.exception.clone(), ..other.clone() }
+        let Self { released_before, exception, despite, .. } = self.clone();
+        *self == Self { released_before, exception, despite, ..other.clone() }
     }
 
     /// True when both fund the same work, whatever the amounts.

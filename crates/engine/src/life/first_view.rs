@@ -2,7 +2,7 @@
 
 use super::log::Journal;
 use super::recorder::{Recorded, Recorder};
-use super::{Act, Field, FirstView, Refusal, typed};
+use super::{Act, Field, FirstView, Refusal, panel, typed};
 use crate::store::RunFolder;
 use crate::workspace::{Actor, Role};
 use jiff::Timestamp;
@@ -15,7 +15,7 @@ pub struct FirstViewForm {
     pub note: Option<String>,
 }
 
-/// Records what a person would do, before they read the advice.
+/// Records what a person would do, before they read the advice. A listed person gives it as a member.
 pub fn first_view(
     folder: &RunFolder,
     form: &FirstViewForm,
@@ -23,6 +23,9 @@ pub fn first_view(
     now: Timestamp,
 ) -> Result<Recorded, Refusal> {
     actor.require(folder.path(), &[Role::Member, Role::Approver], "give a view")?;
+    if actor.person().is_some() {
+        return panel::first_view(folder, form, actor, now);
+    }
     let (recorder, journal) = (Recorder::open(folder, actor, now)?, Journal::open(folder)?);
     let act = view(form, &recorder, false)?;
     if let Some(last) = recorder.repeats(|last| last.run == folder.id() && last.record == act) {
@@ -32,13 +35,22 @@ pub fn first_view(
     recorder.record(journal, vec![act])
 }
 
-pub(super) fn view(form: &FirstViewForm, recorder: &Recorder, recalled: bool) -> Result<Act, Refusal> {
+/// The view of someone who gives it together with their decision.
+pub(super) fn recalled(form: &FirstViewForm, recorder: &Recorder, journal: &Journal<'_>) -> Result<Act, Refusal> {
+    if recorder.actor.person().is_some() {
+        return panel::recalled_view(recorder, journal, form);
+    }
+    check_first(journal)?;
+    view(form, recorder, true)
+}
+
+fn view(form: &FirstViewForm, recorder: &Recorder, recalled: bool) -> Result<Act, Refusal> {
     let owner = recorder.owner(&form.owner)?;
     let note = Field::Note.read(typed::optional_text("note", form.note.as_deref()))?;
     Ok(Act::FirstView(FirstView { action: form.action, owner, note, recalled }))
 }
 
-pub(super) fn check_first(journal: &Journal<'_>) -> Result<(), Refusal> {
+fn check_first(journal: &Journal<'_>) -> Result<(), Refusal> {
     if journal.life.events.is_empty() {
         return Ok(());
     }

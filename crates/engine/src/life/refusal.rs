@@ -74,6 +74,20 @@ pub enum Field {
     NextReview,
     Source,
     Review,
+    Because,
+    Cite,
+    OwnFigures,
+    Correct,
+    Formula,
+    CorrectBecause,
+    CorrectCite,
+    Periods,
+    OnlyIf,
+    Blocker,
+    BlockerCite,
+    Quote,
+    Question,
+    Text,
 }
 
 impl Field {

@@ -3,7 +3,7 @@
 //! Money, reviews and state belong to the case, and are in its [`Account`](super::Account).
 
 use super::log::Log;
-use super::{Act, Contract, Decision, Event, FirstView, History, State};
+use super::{Act, Contract, Decision, Event, FirstView, History, State, sealed, typed};
 use crate::Result;
 use crate::store::RunFolder;
 use crate::workspace::Authority;
@@ -21,7 +21,7 @@ pub struct Life {
     pub decision: Option<Dated<Decision>>,
     /// The contract that stands. It lapses when a correction changes what is funded.
     pub contract: Option<Dated<Contract>>,
-    /// `None` unless there is both a first view and a decision.
+    /// `None` unless the person who decided had given a first view.
     pub influence: Option<Influence>,
 }
 
@@ -57,7 +57,8 @@ impl Life {
         Log::read(folder)?.life()
     }
 
-    pub(super) fn of(events: Vec<Event>, advice: Option<Action>) -> Self {
+    pub(super) fn of(mut events: Vec<Event>, advice: Option<Action>) -> Self {
+        sealed::withhold(&mut events);
         let mut life = Self::default();
         for event in &events {
             match &event.act {
@@ -76,10 +77,23 @@ impl Life {
                 Act::Referral(_) | Act::Refused(_) | Act::Panel(_) => {}
             }
         }
-        if let (Some(first), Some(advice), Some(decision)) = (&life.first_view, advice, &life.decision) {
-            life.influence = Some(Influence::of(first.action, advice, decision.action));
+        life.events = events;
+        if let (Some(first), Some(advice), Some(decision)) = (life.deciders_first_view(), advice, &life.decision) {
+            life.influence = Some(Influence::of(first, advice, decision.action));
         }
-        Self { events, ..life }
+        life
+    }
+
+    /// The id of the listed person whose decision stands.
+    pub fn decider(&self) -> Option<&String> {
+        Some(&self.decision.as_ref()?.by.as_ref()?.person)
+    }
+
+    fn deciders_first_view(&self) -> Option<Action> {
+        let owner = &self.decision.as_ref()?.owner;
+        let as_member = self.decider().and_then(|id| Some(self.panel().member(id)?.first()?.view.action));
+        let by_name = self.first_view.as_ref().filter(|view| typed::same_name(&view.owner, owner));
+        as_member.or(by_name.map(|view| view.action))
     }
 
     /// The state that the case would be in if this were its only run.
@@ -96,7 +110,7 @@ impl Life {
 }
 
 impl Influence {
-    fn of(first: Action, advice: Action, decided: Action) -> Self {
+    pub(super) fn of(first: Action, advice: Action, decided: Action) -> Self {
         let distance = |action: Action| action.rank().abs_diff(advice.rank());
         match distance(decided).cmp(&distance(first)) {
             _ if decided == first && first == advice => Self::AlreadyAgreed,

@@ -73,6 +73,7 @@ pub(super) fn decision(
         owner,
         released_before: (funding.released > 0.0).then_some(funding.released),
         exception: None,
+        despite: None,
     })
 }
 

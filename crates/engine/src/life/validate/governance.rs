@@ -4,7 +4,7 @@
 //! an act is recorded: the run must stay valid when it is moved, and when the rule changes.
 
 use super::{Check, Faults, Validation, differs};
-use crate::life::{Account, Act, Event, Filed, History, Life, State, files, review, terms};
+use crate::life::{Account, Act, Event, Filed, History, Life, State, files, panel, review, terms};
 use crate::store::{Run, Status};
 
 pub(super) fn check(run: &Run, life: &Life, report: &mut Validation) {
@@ -39,6 +39,9 @@ pub(super) fn check(run: &Run, life: &Life, report: &mut Validation) {
 fn out_of_order(run: &Run, event: &Event, before: &History) -> Option<String> {
     if run.manifest.status != Status::Complete {
         return Some("was added to a run that gave no advice".into());
+    }
+    if let Some(fault) = panel::out_of_order(&run.folder.id(), event, before) {
+        return Some(fault.into());
     }
     let awaiting = |referral: usize| before.awaiting.iter().find(|awaiting| awaiting.event == referral);
     let act = match &event.act {
