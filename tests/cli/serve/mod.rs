@@ -6,8 +6,14 @@ mod corrections;
 mod editing;
 mod guards;
 mod home;
+mod page;
+mod provider;
 mod readings;
+mod roles;
 mod runs;
+mod several;
+mod shared;
+mod sign_in;
 mod uploads;
 
 use crate::common::Sandbox;
