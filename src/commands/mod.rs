@@ -1,5 +1,6 @@
 //! One module for each command. The doc comment on its `Args` is its help.
 
+mod actuals;
 mod check;
 mod compare;
 mod completions;
@@ -71,6 +72,7 @@ commands! {
     Contract => contract,
     ValidateRun => validate_run,
     Revisit => revisit,
+    Actuals => actuals,
     Review => review,
     Stop => stop,
     Hold => hold,

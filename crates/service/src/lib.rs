@@ -3,6 +3,7 @@
 //! The command line, the workbench and the lab parse their input, call a function here, and show what it returns.
 
 pub mod account;
+pub mod actuals;
 pub mod advice;
 pub mod appraisal;
 pub mod cases;

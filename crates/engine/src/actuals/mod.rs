@@ -7,4 +7,4 @@ mod log;
 mod statement;
 
 pub use log::{ActualsFolder, Change, Entry, Import, Log};
-pub use statement::{PlanBasis, Statement};
+pub use statement::{AccountLine, PlanBasis, Statement, Step};

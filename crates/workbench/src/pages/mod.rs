@@ -1,6 +1,7 @@
 //! One module for each page, or for a few that belong together.
 
 pub mod appraise;
+pub mod actuals;
 pub mod case;
 pub mod committee;
 pub mod contract;
@@ -32,7 +33,7 @@ use crate::access::Route;
 use crate::editor::Editor;
 use crate::page::{Link, Page};
 
-const TABS: [(&str, &str); 8] = [
+const TABS: [(&str, &str); 9] = [
     ("Overview", ""),
     ("Evidence", "/evidence"),
     ("Assumptions", "/assumptions"),
@@ -41,12 +42,14 @@ const TABS: [(&str, &str); 8] = [
     ("Stages", "/stages"),
     ("What if", "/what-if"),
     ("Committee", "/committee"),
+    ("Actuals", "/actuals"),
 ];
 
 /// The routes of each feature that lists its own.
 pub fn routes() -> Vec<Route> {
     let features: Vec<Vec<Route>> = vec![
         // One line for each.
+        actuals::routes(),
         round::routes(),
         appraise::routes(),
         download::routes(),

@@ -1,0 +1,1 @@
+//! Spend and benefits from the accounts.

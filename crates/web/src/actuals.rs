@@ -1,0 +1,1 @@
+//! Actuals against the plan, for the terminal, the workbench and the paper.

@@ -1,0 +1,1 @@
+//! How reviewed cases have turned out.

@@ -1,0 +1,7 @@
+/// Import spend and benefits from a journal extract
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> anyhow::Result<()> {
+    anyhow::bail!("this command is not built yet")
+}
