@@ -1,23 +1,28 @@
+use crate::paper_file::{FormatFlag, PaperFile};
 use crate::terminal;
 use kriterion_engine::life::{Account, Life};
-use kriterion_engine::store::{RunFolder, files, write_atomically};
+use kriterion_engine::store::{RunFolder, files};
+use kriterion_service::paper::{self, Format, Paper};
 use kriterion_web::{Advice, Report};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
-/// Write a run's board paper, as one self-contained page or as Markdown
+/// Write a run's board paper as a PDF, a Word file, one self-contained page or Markdown
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("copy").args(["out", "format"]).multiple(true))]
 pub struct Args {
     /// A run's id or its folder
     run: String,
-    /// A file ending in .html or .md, or - for stdout. The default is report.html, or report.md, in the run's folder
+    /// A file ending in .pdf, .docx, .html or .md; a folder, in which the file is named for the case and the date; or -
+    /// for stdout. By default HTML and Markdown go in the run's folder, and PDF and Word in the working folder
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// The default follows the name given to --out, and is otherwise html
     #[arg(long, value_enum)]
-    format: Option<Format>,
-    /// What to do with the recommendation and the seats' positions. The default is folded
-    #[arg(long, value_enum, requires = "out")]
+    format: Option<FormatFlag>,
+    /// What to do with the recommendation and the seats' positions. The default is folded, which in PDF and Word puts
+    /// them in an annex on sheets of their own
+    #[arg(long, value_enum, requires = "copy")]
     advice: Option<Shown>,
     /// The folder that holds the runs
     #[arg(long, value_name = "DIR", default_value = "runs")]
@@ -25,14 +30,6 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Format {
-    Html,
-    #[value(alias = "md")]
-    Markdown,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -48,56 +45,57 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let how = kriterion_service::advice::how_to_unseal(&folder);
         terminal::note(format_args!("The advice is sealed, and is left out. To see it, first {how}."));
     }
-    let (path, format) = match (args.out, args.format) {
-        (None, None | Some(Format::Html)) => (kriterion_web::write_report(&folder)?, Format::Html),
-        (out, format) => {
-            let path = out.unwrap_or_else(|| folder.path().join(files::REPORT).with_extension("md"));
-            let to_stdout = path == Path::new("-");
-            let format = if to_stdout { format.unwrap_or(Format::Html) } else { format_of(&path, format)? };
-            let page = page(&folder, &path, format, args.advice)?;
-            if to_stdout && args.json {
-                return terminal::print_json(&json!({ "run": folder.id(), "format": format, "text": page }));
-            } else if to_stdout {
-                terminal::print(page.trim_end());
-                return Ok(());
-            }
-            write_atomically(&path, page.as_bytes())?;
-            (path, format)
+    let format = args.format.map(Format::from);
+    let out = match (&args.out, format, args.advice) {
+        (Some(out), ..) if out == Path::new("-") => return print(&args, &folder, format.unwrap_or(Format::Html)),
+        (Some(out), ..) => out.clone(),
+        (None, None | Some(Format::Html), None) => {
+            return written(&args, &folder, Format::Html, &kriterion_web::write_report(&folder)?, &[]);
         }
+        (None, Some(Format::Markdown), None) => folder.path().join(files::REPORT).with_extension("md"),
+        (None, ..) => PathBuf::new(),
     };
-    if args.json {
-        return terminal::print_json(&json!({ "run": folder.id(), "format": format, "path": path.to_string_lossy() }));
+    let file = PaperFile::at(&out, format)?;
+    let paper = paper(&folder, &file.folder, file.format, args.advice)?;
+    written(&args, &folder, file.format, &file.save(&paper)?, &paper.warnings)
+}
+
+fn written(args: &Args, folder: &RunFolder, format: Format, path: &Path, warnings: &[String]) -> anyhow::Result<()> {
+    if !args.json {
+        terminal::print(path.display());
+        return Ok(());
     }
-    terminal::print(path.display());
+    let mut result = json!({ "run": folder.id(), "format": format, "path": path.to_string_lossy() });
+    if matches!(format, Format::Pdf | Format::Docx) {
+        result["warnings"] = json!(warnings);
+    }
+    terminal::print_json(&result)
+}
+
+fn print(args: &Args, folder: &RunFolder, format: Format) -> anyhow::Result<()> {
+    if matches!(format, Format::Pdf | Format::Docx) {
+        let hint = format!("name a file, as in --out paper.{}", format.ending());
+        return Err(terminal::fail("only HTML and Markdown can go to stdout", hint));
+    }
+    let page = String::from_utf8(paper(folder, Path::new(""), format, args.advice)?.bytes)?;
+    if args.json {
+        return terminal::print_json(&json!({ "run": folder.id(), "format": format, "text": page }));
+    }
+    terminal::print(page.trim_end());
     Ok(())
 }
 
-/// Only a page's name is accepted, so a slip cannot overwrite a record or a case.
-fn format_of(path: &Path, asked: Option<Format>) -> anyhow::Result<Format> {
-    let named = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-        "html" | "htm" => Format::Html,
-        "md" | "markdown" => Format::Markdown,
-        _ => {
-            let hint = "end the name in .html or .md; for a PDF, print the page from a browser";
-            return Err(terminal::fail(format_args!("{} is not the name of a page", path.display()), hint));
-        }
-    };
-    if asked.is_some_and(|asked| asked != named) {
-        let message = format!("--format does not match the name {}", path.display());
-        return Err(terminal::fail(message, "drop --format, or change the name's ending"));
-    }
-    Ok(named)
-}
-
-fn page(folder: &RunFolder, path: &Path, format: Format, shown: Option<Shown>) -> anyhow::Result<String> {
+/// `destination` is the folder that the paper will lie in.
+fn paper(folder: &RunFolder, destination: &Path, format: Format, shown: Option<Shown>) -> anyhow::Result<Paper> {
     let (run, life) = (kriterion_service::record::open(folder)?, Life::load(folder)?);
-    let above = path.parent().unwrap_or(path).join("..");
     let report = Report::new(&run, &life).with_account(&Account::of_run(folder)?);
-    let report = report.link_runs(|id| above.join(id).join(files::REPORT).is_file());
+    let report = report.link_runs(|id| destination.join("..").join(id).join(files::REPORT).is_file());
     let document = report.document(match shown {
         None | Some(Shown::Folded) => Advice::Folded,
         Some(Shown::Open) => Advice::Open,
         Some(Shown::Omitted) => Advice::Omitted,
     });
-    Ok(if format == Format::Html { document.html() } else { document.markdown() })
+    // The folder that holds the folder of runs, so that the paper looks as the workbench's does.
+    let workspace = folder.path().ancestors().nth(2).unwrap_or(Path::new(""));
+    Ok(paper::write(&document, format, &run.manifest.case_id, workspace)?)
 }

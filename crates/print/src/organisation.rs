@@ -1,6 +1,8 @@
 //! Whose paper it is.
 
 use crate::{Colour, Logo};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use kriterion_web::Letterhead;
 
 #[derive(Clone, Debug, Default)]
 pub struct Organisation {
@@ -15,6 +17,17 @@ pub enum PaperSize {
     #[default]
     A4,
     Letter,
+}
+
+impl Organisation {
+    /// The same look, for a page of HTML.
+    pub fn letterhead(&self) -> Letterhead {
+        Letterhead {
+            name: self.name.clone(),
+            logo: self.logo.as_ref().map(|logo| BASE64_STANDARD.encode(logo.png())),
+            colour: self.colour.map(|colour| colour.for_text().to_string()),
+        }
+    }
 }
 
 impl PaperSize {

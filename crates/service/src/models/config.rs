@@ -1,5 +1,6 @@
-//! `kriterion.toml`: defaults for the model flags, and prices.
+//! `kriterion.toml`: defaults for the model flags, prices, and the organisation's look.
 
+use crate::paper::organisation;
 use crate::{Error, ErrorKind, Result};
 use kriterion_engine::case_folder::read_text;
 use kriterion_engine::driver::Prices;
@@ -29,6 +30,7 @@ pub struct Config {
     pub budget: Option<f64>,
     pub token_budget: Option<u64>,
     pub prices: Prices,
+    pub organisation: organisation::Settings,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -40,14 +42,14 @@ pub struct BaseUrls {
 }
 
 impl Config {
-    /// Reads the file that `KRITERION_CONFIG` names, or else `kriterion.toml` in `folder` or in the working folder.
-    pub fn load(folder: &Path) -> Result<Self> {
+    /// The file that `KRITERION_CONFIG` names, or else `kriterion.toml` in `folder` or in the working folder.
+    pub fn find(folder: &Path) -> Option<PathBuf> {
         let named = std::env::var_os("KRITERION_CONFIG").map(PathBuf::from);
-        let Some(path) =
-            named.or([folder.join("kriterion.toml"), "kriterion.toml".into()].into_iter().find(|path| path.exists()))
-        else {
-            return Ok(Self::default());
-        };
+        named.or([folder.join("kriterion.toml"), "kriterion.toml".into()].into_iter().find(|path| path.exists()))
+    }
+
+    pub fn load(folder: &Path) -> Result<Self> {
+        let Some(path) = Self::find(folder) else { return Ok(Self::default()) };
         let text = read_text(&path)?;
         // The parser's own report quotes the line, which might hold a key.
         let config: Self = toml::from_str(&text).map_err(|error| {

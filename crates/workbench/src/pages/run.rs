@@ -2,7 +2,7 @@
 //!
 //! Blind first: until a view or a decision is on record, the advice is in no page and no download.
 
-use super::{decide, decided, progress};
+use super::{decide, decided, download, progress};
 use crate::App;
 use crate::editor::Editor;
 use crate::jobs::Liveness;
@@ -33,38 +33,34 @@ pub struct Listed {
 
 pub fn show(app: &App, page_request: &PageRequest) -> Answer {
     let record = Record::open(app, page_request)?;
+    let with_downloads = |reply| match reply {
+        Reply::Page(page) => page.buttons(download::buttons(&record.url("/paper"))).show(),
+        other => Ok(other),
+    };
     match record.disclosure() {
         _ if !record.has_advice() => progress::show(app, &record),
-        Advice::Omitted => decide::ask_first_view(&record, decide::first_view_form(&record)),
+        Advice::Omitted => decide::ask_first_view(&record, decide::first_view_form(&record)).and_then(with_downloads),
         Advice::Folded => analysis(&record),
-        Advice::Open => decided::show(&record),
+        Advice::Open => decided::show(&record).and_then(with_downloads),
     }
 }
 
 pub fn paper(app: &App, page_request: &PageRequest) -> Answer {
     let record = Record::open(app, page_request)?;
-    let (download, document) =
-        (Link::new("Download the paper", record.url("/paper.html")), record.document(record.disclosure()));
-    let blocks = document.opening.into_iter().chain(document.views.into_iter().map(Block::Part));
-    record.page("/paper", "Board paper").buttons([download]).blocks(blocks).show()
+    let page = record.page("/paper", "Board paper").buttons(download::buttons(&record.url("/paper")));
+    page.blocks(record.document(record.disclosure()).blocks()).show()
 }
 
 pub fn download(app: &App, page_request: &PageRequest) -> Answer {
     let record = Record::open(app, page_request)?;
-    let bytes = record.document(record.disclosure()).html().into_bytes();
-    Ok(Reply::Download { name: format!("{}.html", record.run.folder.id()), kind: "text/html; charset=utf-8", bytes })
+    let (document, page) = (record.document(record.disclosure()), record.page("/paper", "Before you download"));
+    download::reply(app, page_request, &document, &record.run.manifest.case_id, page)
 }
 
 /// The question, the figures and the evidence, with nothing that a model wrote.
 fn analysis(record: &Record) -> Answer {
-    let Document { mut opening, views, .. } = record.document(Advice::Omitted);
-    opening.retain(|block| !matches!(block, Block::Notice(notice) if notice.mark.0 == "advice"));
-    let figures = views
-        .iter()
-        .filter(|view| matches!(view.id, Some("decision" | "numbers")))
-        .flat_map(|view| view.blocks.clone());
-    let figures = figures.filter(|block| !matches!(block, Block::Part(part) if part.region.is_some()));
-    let evidence = views.iter().filter(|view| view.id == Some("evidence")).cloned().map(Block::Part);
+    let mut document = record.document(Advice::Omitted);
+    document.opening.retain(|block| !matches!(block, Block::Notice(notice) if notice.mark.0 == "advice"));
     let (about, next) = match record.run.manifest.has_no_model() {
         true => {
             ("No model was asked, so there is no recommendation. Read the analysis, and decide.", "Record a decision")
@@ -72,8 +68,9 @@ fn analysis(record: &Record) -> Answer {
         false => ("Read the analysis below, and then see what the committee advises.", "Reveal the recommendation"),
     };
     let reveal = || [Link::main(next, record.url("/decide"))];
-    let page = record.page("", "Read the analysis").say(about).buttons(reveal());
-    page.blocks(opening.into_iter().chain(figures).chain(evidence)).buttons(reveal()).show()
+    let buttons = reveal().into_iter().chain(download::buttons(&record.url("/paper")));
+    let page = record.page("", "Read the analysis").say(about).buttons(buttons);
+    page.blocks(document.blocks()).buttons(reveal()).show()
 }
 
 pub fn url(id: &str, page: &str) -> String {
