@@ -2,7 +2,7 @@
 
 use super::case_runs::runs_dir_of;
 use super::log::Journal;
-use super::{Account, Act, Field, Filed, Place, Refusal, RefusalKind, typed};
+use super::{Account, Act, Field, Filed, Place, Refusal, RefusalKind, files, typed};
 use crate::Error;
 use crate::store::RunFolder;
 use crate::workspace::{Actor, Hold, Role, RunHead, Workspace};
@@ -51,11 +51,7 @@ impl Recorder {
         let Self { account, hold, .. } = &recorder;
         let lost = hold.as_ref().map(|hold| hold.chain.losses(&account.case_id, &account.runs)).unwrap_or_default();
         if let Some(fault) = account.faults.iter().chain(&lost).next() {
-            let error = Error::new(
-                format!("nothing can be added to `{}` while a record of it is damaged: {fault}", account.case_id),
-                "validate that run, and restore the file from a backup or from version control",
-            );
-            return Err(Refusal { kind: RefusalKind::Unsound, field: None, error });
+            return Err(damaged(&account.case_id, fault));
         }
         if account.folder(&folder.id()).is_none() {
             let message = format!("{} is a copy of a run that has more on record", folder.id());
@@ -75,7 +71,14 @@ impl Recorder {
                 "keep the run in its own workspace, with that workspace's people.toml and workspace-events",
             ));
         }
-        let Some(workspace) = self.actor.workspace() else { return Ok(()) };
+        let Some((workspace, hold)) = self.actor.workspace().zip(self.hold.as_ref()) else { return Ok(()) };
+        // A new act vouches for those before it, so it must not follow one that the list did not allow.
+        let workspace_keys = workspace.public_keys();
+        for act in &self.account.history.acts {
+            if let Some(fault) = act.by.as_ref().and_then(|by| hold.chain.authority_fault(by, &workspace_keys)) {
+                return Err(damaged(case, &format!("{} of {} {fault}", files::event(act.event), act.run)));
+            }
+        }
         let own = Workspace::at(runs_dir_of(folder));
         for dir in workspace.runs_dirs()?.iter().filter(|dir| *dir != own.root()) {
             if Account::load(dir, case)?.is_some_and(|account| !account.history.acts.is_empty()) {
@@ -180,4 +183,12 @@ impl Recorder {
     pub fn repeated(self, act: Filed<Act>) -> Recorded {
         Recorded { account: self.account, act, repeated: true, warnings: Vec::new() }
     }
+}
+
+fn damaged(case: &str, fault: &str) -> Refusal {
+    let error = Error::new(
+        format!("nothing can be added to `{case}` while a record of it is damaged: {fault}"),
+        "validate that run, and restore the file from a backup or from version control",
+    );
+    Refusal { kind: RefusalKind::Unsound, field: None, error }
 }

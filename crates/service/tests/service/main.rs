@@ -3,3 +3,4 @@
 mod account;
 mod boundaries;
 mod edit;
+mod people;
