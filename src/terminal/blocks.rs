@@ -32,6 +32,7 @@ fn block(block: &Block) -> String {
         Block::Ranges(chart) => ranges(chart),
         Block::Columns(chart) => wrap(&chart.alternative, ""),
         Block::Scatter(chart) => wrap(&chart.alternative, ""),
+        Block::Curve(chart) => wrap(&chart.alternative, ""),
         Block::Part(part) => titled(&inline(&part.title), text(&part.blocks)),
         Block::Fold(fold) => text(&fold.blocks),
         Block::Sealed(sealed) => titled(sealed.title, text(&[&sealed.cover[..], &sealed.fold.blocks[..]].concat())),

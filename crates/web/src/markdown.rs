@@ -41,6 +41,7 @@ fn write(out: &mut Vec<String>, blocks: &[Block], level: usize) {
             )),
             Block::Columns(chart) => out.push(escape(&chart.alternative)),
             Block::Scatter(chart) => out.push(escape(&chart.alternative)),
+            Block::Curve(chart) => out.push(escape(&chart.alternative)),
             Block::Part(each) => part(out, each, level),
             Block::Fold(each) => fold(out, each, level),
             Block::Sealed(sealed) => {

@@ -31,6 +31,7 @@ impl Block {
             Self::Ranges(chart) => ranges(chart, font_family),
             Self::Columns(chart) => vec![self.as_drawn(&chart.alternative, &chart.caption, font_family)],
             Self::Scatter(chart) => vec![self.as_drawn(&chart.alternative, &chart.caption, font_family)],
+            Self::Curve(chart) => vec![self.as_drawn(&chart.alternative, &chart.caption, font_family)],
             _ => Vec::new(),
         }
     }

@@ -70,12 +70,26 @@ pub fn countersign(
         None => {
             recorder.account.may_countersign(&awaiting, &recorder.actor)?;
             super::panel::before_countersignature(&recorder.account.history, &awaiting, note.is_some())?;
+            check_round(&awaiting, &recorder, folder)?;
             let owner = recorder.owner("")?;
             recorder.warnings.extend(super::decide::effects(&awaiting.act, &recorder.account.history, &folder.id()));
             Act::Countersignature(Countersignature { referral: awaiting.event, owner, note, act: awaiting.act.into() })
         }
     };
     recorder.record(journal, vec![act])
+}
+
+/// A round may have been adopted, or its budget used, while the decision waited.
+fn check_round(awaiting: &Awaiting, recorder: &Recorder, folder: &RunFolder) -> Result<(), Refusal> {
+    let replaced = recorder.account.history.release_of(&awaiting.run).map(|release| &release.decision.record);
+    let round = recorder.round_in_force(folder)?;
+    match round.and_then(|round| round.unanswered(&recorder.account.case_id, &awaiting.decision, replaced)) {
+        None => Ok(()),
+        Some(against) => Err(Refusal::conflict(
+            format!("this decision would now release money {}, and gives no reason for that", against.grounds()),
+            "decline it, so that it can be made again with the reason",
+        )),
+    }
 }
 
 /// The act that ends a referral with nothing released.

@@ -2,6 +2,7 @@
 
 use super::log::Journal;
 use super::recorder::{Recorded, Recorder};
+use super::rounds::AgainstRound;
 use super::{Act, Course, CourseChange, Field, Refusal, typed};
 use crate::store::RunFolder;
 use crate::workspace::{Actor, Role};
@@ -27,11 +28,17 @@ pub fn change_course(
     record(Recorder::open(folder, actor, now)?, course, form)
 }
 
-pub(super) fn record(recorder: Recorder, course: Course, form: &CourseForm) -> Result<Recorded, Refusal> {
+pub(super) fn record(mut recorder: Recorder, course: Course, form: &CourseForm) -> Result<Recorded, Refusal> {
+    let round = recorder.round_in_force(&recorder.folder(&recorder.account.run))?;
+    let against_round = round.and_then(|round| round.against_course(&recorder.account.case_id, course));
+    let warning =
+        |against: &AgainstRound| format!("this ends the work {}, and is on record as such", against.grounds());
+    recorder.warnings.extend(against_round.as_ref().map(warning));
     let act = Act::CourseChange(CourseChange {
         course,
         rationale: Field::Rationale.read(typed::text("rationale", &form.rationale))?,
         owner: recorder.owner(&form.owner)?,
+        against_round,
     });
     if let Some(last) = recorder.repeats(|last| last.record == act) {
         return Ok(recorder.repeated(last));

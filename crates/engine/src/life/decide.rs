@@ -5,8 +5,10 @@ use super::first_view::{self, FirstViewForm};
 use super::funding::Funding;
 use super::log::Journal;
 use super::recorder::{Recorded, Recorder};
+use super::rounds::InForce;
 use super::{
-    Act, Correction, Course, Decision, Field, Filed, History, Refusal, authority, countersign, panel, terms, typed,
+    Act, Correction, Course, Decision, Exception, Field, Filed, History, Refusal, authority, countersign, panel, terms,
+    typed,
 };
 use crate::store::{Run, RunFolder};
 use crate::workspace::{Actor, Role};
@@ -35,7 +37,7 @@ pub struct DecisionForm {
     pub first_view: Option<FirstViewForm>,
     /// Why the decision that stands is replaced.
     pub reason: Option<String>,
-    /// Why money is released beyond the ask, or after a kill criterion has tripped.
+    /// Why money is released beyond the ask or after a kill criterion has tripped, or why a budget round is broken.
     pub release_reason: Option<String>,
     /// The answer to the question whether DEFER or HOLD is meant to release the amount.
     pub confirm_amount: bool,
@@ -96,7 +98,8 @@ pub fn decide(folder: &RunFolder, form: &DecisionForm, actor: &Actor, now: Times
         return Err(if would_tell && super::is_sealed(&run.manifest, &journal.life) { sealed } else { refusal });
     }
     let unasked = reason.as_deref().filter(|_| replaced.is_none());
-    justify(&mut decision, run, history, form.release_reason.as_deref().or(unasked))?;
+    let round = recorder.round_in_force(folder)?;
+    justify(&mut decision, run, history, round.as_ref(), form.release_reason.as_deref().or(unasked))?;
     if earlier.is_none() && (form.never_released || (unasked.is_some() && decision.exception.is_none())) {
         let field = if unasked.is_some() { Field::Reason } else { Field::NeverReleased };
         return Err(field.invalid("there is no decision to correct", "leave this out"));
@@ -106,6 +109,7 @@ pub fn decide(folder: &RunFolder, form: &DecisionForm, actor: &Actor, now: Times
         warnings.push(format!("the amount is not set: no stage prices {}, and none was given", decision.action));
     }
     warnings.extend(terms::far_below_its_stage(&decision, run));
+    warnings.extend(round.iter().flat_map(|round| round.warnings(&run.manifest.case_id, &decision)));
     if let Some(first) = &form.first_view {
         acts.push(first_view::recalled(first, &recorder, &journal)?);
     }
@@ -167,24 +171,39 @@ fn repeats(act: &Act, decision: &Decision, form: &DecisionForm) -> bool {
         && act.decision().is_some_and(|recorded| recorded.has_terms_of(decision))
 }
 
-/// Records why money goes out beyond the ask or after a trip, and asks if no reason is given.
-fn justify(decision: &mut Decision, run: &Run, history: &History, reason: Option<&str>) -> Result<(), Refusal> {
+/// Records why money goes out beyond the ask or after a trip, or why a round is broken, and asks if no reason is given.
+fn justify(
+    decision: &mut Decision,
+    run: &Run,
+    history: &History,
+    round: Option<&InForce>,
+    reason: Option<&str>,
+) -> Result<(), Refusal> {
     let reason = Field::ReleaseReason.read(typed::optional_text("reason", reason))?;
     let before = history.release_of(&run.folder.id()).map(|release| &release.decision.record);
     let is_no_more = |before: &&Decision| {
         decision.funds_the_same_as(before) && decision.amount.unwrap_or(f64::MAX) <= before.amount.unwrap_or(f64::MAX)
     };
     let exception = Funding::before(run, history, decision.option.as_deref()).exception(decision);
+    let against_round = round.and_then(|round| round.against(&run.manifest.case_id, decision, before));
+    let exception = Exception { against_round, ..exception.unwrap_or_default() };
     if let Some(before) = before.filter(is_no_more) {
-        let over_ask = exception.and_then(|exception| exception.over_ask);
-        let kept = before.exception.clone().map(|kept| super::Exception { over_ask, ..kept });
-        decision.exception = kept.filter(|kept| kept.over_ask.is_some() || !kept.after_trips.is_empty());
-    } else if let Some(mut exception) = exception {
-        let grounds = exception.grounds(Currency(&decision.currency));
-        let hint = "give the reason for releasing it, which goes on record and on the paper";
-        let question = || Field::ReleaseReason.ask(format!("this releases money {grounds}"), hint);
-        exception.reason = reason.ok_or_else(question)?;
-        decision.exception = Some(exception);
+        let kept = before.exception.clone().map(|kept| {
+            let against_round = match (kept.against_round, round) {
+                (Some(before), Some(round)) => round.still_against(before, exception.against_round),
+                (before, _) => before,
+            };
+            Exception { over_ask: exception.over_ask, against_round, ..kept }
+        });
+        decision.exception = kept.filter(Exception::has_grounds);
+    } else if exception.has_grounds() {
+        let is_answered = reason.is_some();
+        decision.exception = Some(Exception { reason: reason.unwrap_or_default(), ..exception });
+        if let Some((deed, _)) = decision.exception_in_words().filter(|_| !is_answered) {
+            let doing = if decision.funds() { "releasing it" } else { "that" };
+            let hint = format!("give the reason for {doing}, which goes on record and on the paper");
+            return Err(Field::ReleaseReason.ask(format!("this {deed}"), hint));
+        }
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! A person's acts, as they are stored. None is ever rewritten.
 
 use super::panel::{Despite, PanelAct};
+use super::rounds::AgainstRound;
 use super::{Contract, Review};
 use crate::workspace::{Authority, RunHead};
 use jiff::Timestamp;
@@ -85,13 +86,15 @@ pub struct Decision {
     pub despite: Option<Despite>,
 }
 
-/// Why money was released beyond the ask, or after a kill criterion had tripped.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// Why money was released beyond the ask or after a kill criterion had tripped, or why a budget round was broken.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Exception {
     /// By how much all releases then pass the ask.
     pub over_ask: Option<f64>,
     /// The criteria that had tripped.
     pub after_trips: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub against_round: Option<AgainstRound>,
     pub reason: String,
 }
 
@@ -165,6 +168,9 @@ pub struct CourseChange {
     pub course: Course,
     pub rationale: String,
     pub owner: String,
+    /// Set for a stop that breaks a budget round. The rationale is its reason.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub against_round: Option<AgainstRound>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString)]
@@ -236,12 +242,17 @@ impl Correction {
 }
 
 impl Exception {
-    /// It follows "releases money".
+    /// It follows "releases money" or "ends the work".
     pub fn grounds(&self, currency: Currency<'_>) -> String {
         let over = self.over_ask.map(|over| format!("that takes the total {} over the ask", currency.full(over)));
         let criteria: Vec<&str> = self.after_trips.iter().map(|text| text.trim_end_matches('.')).collect();
         let after = (!criteria.is_empty()).then(|| format!("after a kill criterion tripped ({})", criteria.join("; ")));
-        over.into_iter().chain(after).collect::<Vec<_>>().join(", ")
+        let against = self.against_round.as_ref().map(AgainstRound::grounds);
+        over.into_iter().chain(after).chain(against).collect::<Vec<_>>().join(", ")
+    }
+
+    pub(super) fn has_grounds(&self) -> bool {
+        self.over_ask.is_some() || !self.after_trips.is_empty() || self.against_round.is_some()
     }
 }
 
@@ -277,6 +288,13 @@ impl Decision {
     /// True unless it funds nothing, or funds with an amount of zero.
     pub(super) fn releases_money(&self) -> bool {
         self.funds() && self.amount != Some(0.0)
+    }
+
+    /// What was out of the ordinary, in words that follow "this", and the reason that was given.
+    pub fn exception_in_words(&self) -> Option<(String, &str)> {
+        let exception = self.exception.as_ref()?;
+        let deed = if self.funds() { "releases money" } else { "ends the work" };
+        Some((format!("{deed} {}", exception.grounds(Currency(&self.currency))), &exception.reason))
     }
 
     /// What the person added to the evidence that the stage itself requires.

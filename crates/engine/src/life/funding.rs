@@ -102,8 +102,8 @@ impl<'a> Funding<'a> {
             over_ask: (over > ROUNDING)
                 .then(|| self.released + decision.amount.unwrap_or(0.0) - self.run.latest_case().brief.ask.amount),
             after_trips: self.history.trips_since_funding().into_iter().map(|trip| trip.criterion).collect(),
-            reason: String::new(),
+            ..Exception::default()
         };
-        (exception.over_ask.is_some() || !exception.after_trips.is_empty()).then_some(exception)
+        exception.has_grounds().then_some(exception)
     }
 }

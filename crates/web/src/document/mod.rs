@@ -1,6 +1,7 @@
 //! The view model: what a page says, with no markup in it. Each writer escapes every string that it takes from here.
 
 mod annexes;
+mod curve;
 mod text;
 mod walk;
 
@@ -8,6 +9,7 @@ pub use crate::charts::{Columns, Ranges};
 pub use crate::picture::Picture;
 pub use crate::scatter::Scatter;
 pub(crate) use annexes::annex_link;
+pub use curve::Curve;
 pub(crate) use text::text;
 pub use text::{Span, Text, Tone};
 pub(crate) use walk::Reviser;
@@ -46,6 +48,7 @@ pub enum Block {
     Ranges(Ranges),
     Columns(Columns),
     Scatter(Scatter),
+    Curve(Curve),
     Part(Part),
     /// Detail that most readers skip.
     Fold(Fold),

@@ -53,9 +53,8 @@ impl Report<'_> {
 
     /// Why money was released out of the ordinary, if it was.
     pub(super) fn exception(decision: &Decision) -> Option<Block> {
-        let exception = decision.exception.as_ref()?;
-        let grounds = format!("This releases money {}.", exception.grounds(Currency(&decision.currency)));
-        let text = text![Text::strong(grounds), " The reason given: ", &exception.reason];
+        let (deed, reason) = decision.exception_in_words()?;
+        let text = text![Text::strong(format!("This {deed}.")), " The reason given: ", reason];
         Some(Block::notice(Tone::Caution, ("release", "exceptional"), text))
     }
 
@@ -102,10 +101,9 @@ pub fn act_in_words(act: &Filed<Act>) -> Text {
     let decided = |decision: &Decision| {
         let funded = decision.funds().then(|| text![", ", amount(&decision.currency, decision.amount, true)]);
         let what = format!("{}: {}", name(&decision.owner), lower(decision.action));
-        let why = decision.exception.as_ref().map(|exception| {
-            let grounds = exception.grounds(Currency(&decision.currency));
-            Text::aside(format!("Releases money {grounds}, because: {}", exception.reason))
-        });
+        let why = decision
+            .exception_in_words()
+            .map(|(deed, reason)| Text::aside(format!("{}, because: {reason}", crate::wording::capital(&deed))));
         text![what, funded, ". ", &decision.rationale, why]
     };
     match &act.record {
@@ -132,7 +130,9 @@ pub fn act_in_words(act: &Filed<Act>) -> Text {
             text![what, Text::aside(format!("Because: {}", correction.reason))]
         }
         Act::CourseChange(change) => {
-            text![format!("{}: the work is {}. ", name(&change.owner), change.course.as_state()), &change.rationale]
+            let against = change.against_round.as_ref().map(|against| format!(", {}", against.grounds()));
+            let state = format!("{}: the work is {}", name(&change.owner), change.course.as_state());
+            text![state, against, ". ", &change.rationale]
         }
         other => word(other.name()).into(),
     }

@@ -33,7 +33,22 @@ pub(super) fn check(run: &Run, life: &Life, report: &mut Validation) {
     if life.decision.is_some() {
         report.state = Some(account.state);
     }
+    report.notes.extend(life.events.iter().filter_map(against_round));
     report.notes.extend(account.trips.iter().map(|trip| format!("A kill criterion has tripped: {}", trip.criterion)));
+}
+
+/// A budget round may be broken for a reason, so this is a note and no breach.
+fn against_round(event: &Event) -> Option<String> {
+    let (deed, reason) = match &event.act {
+        Act::CourseChange(made) => {
+            (format!("ends the work {}", made.against_round.as_ref()?.grounds()), &*made.rationale)
+        }
+        act => act
+            .decision()
+            .filter(|it| it.exception.iter().any(|it| it.against_round.is_some()))?
+            .exception_in_words()?,
+    };
+    Some(format!("{} {deed}. The reason given: {reason}", files::event(event.number)))
 }
 
 fn out_of_order(run: &Run, event: &Event, before: &History) -> Option<String> {
