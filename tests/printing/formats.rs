@@ -28,7 +28,7 @@ fn report_all(sandbox: &Sandbox, flags: &str) -> [PathBuf; 4] {
 /// Amounts of money and percentages, with their signs, in the order of reading.
 fn figures(text: &str) -> Vec<String> {
     let figure = Regex::new(r"[−+-]?[£$€]\d+([,.]\d+)*(k|m|bn)?|[−+-]?\d+(\.\d+)?%").unwrap();
-    figure.find_iter(text).map(|found| found.as_str().into()).collect()
+    figure.find_iter(text).map(|found| found.as_str().replace('−', "-")).collect()
 }
 
 fn take_charts(blocks: &mut Vec<Block>, charts: &mut Vec<Block>) {

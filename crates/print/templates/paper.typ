@@ -27,7 +27,7 @@
     stroke.bottom = 1pt + rgb(look.rule_below)
     inset.bottom = 2pt
   }
-  (above: look.above * 1pt, sticky: look.keep_with_next, width: 100%, inset: inset, stroke: stroke)
+  (above: look.above * 1pt, width: 100%, inset: inset, stroke: stroke)
   if look.wash != none { (fill: rgb(look.wash)) }
 }
 
@@ -56,7 +56,7 @@
   let look = styles.at(of.style)
   let body = [#words(of.runs)]
   if look.capitals { body = upper(body) }
-  block(..look.block, {
+  block(..look.block, sticky: look.keep_with_next or of.keep_with_next, {
     if of.anchor != none { marker("anchor-" + str(of.anchor)) }
     if look.level != none {
       show heading: it => text(..look.text, it.body)

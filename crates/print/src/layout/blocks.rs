@@ -96,6 +96,9 @@ impl Setter {
         let mut elements = vec![Element::Paragraph(heading)];
         elements.extend(self.blocks(&part.blocks, Place { depth: place.depth + 1, ..place }));
         self.width += padding;
+        if let [_, Element::Paragraph(introduction), Element::Table(_) | Element::Picture(_), ..] = &mut elements[..] {
+            introduction.keep_with_next = true;
+        }
         match region {
             Some(region) => vec![Element::Region { broken: region == "recommendation", elements }],
             None => elements,
@@ -107,7 +110,7 @@ impl Setter {
     }
 
     pub fn paragraph_within(&mut self, room: f64, style: Style, text: &Text) -> Paragraph {
-        Paragraph { style, runs: runs::of(text, room / style.size(), self), anchor: None }
+        Paragraph { style, runs: runs::of(text, room / style.size(), self), anchor: None, keep_with_next: false }
     }
 
     fn block(&mut self, block: &Block, place: Place) -> Vec<Element> {
@@ -145,6 +148,7 @@ impl Setter {
             reference.hangs = runs::width(&reference.text) * Style::Item.size() < ITEM_INDENT;
         }
         first.runs.extend(self.paragraph(Style::Item, &item.text).runs);
+        first.keep_with_next = !item.details.is_empty();
         first.anchor = self.place(item.anchor.as_deref());
         [first].into_iter().chain(item.details.iter().map(|detail| self.paragraph(Style::ItemDetail, detail))).collect()
     }

@@ -89,6 +89,8 @@ pub struct Paragraph {
     runs: Vec<Run>,
     /// The number by which links find it.
     anchor: Option<usize>,
+    /// It introduces what follows, and must not end a sheet.
+    keep_with_next: bool,
 }
 
 /// Words in one style.
@@ -107,6 +109,8 @@ pub struct Run {
     address: Option<usize>,
     /// The text again, where Typst would break it badly: each piece, and whether it stays whole on a line.
     pieces: Vec<(String, bool)>,
+    /// The text again, where Word might end a line between a hyphen and the amount that it makes negative.
+    with_true_minus: Option<String>,
 }
 
 #[derive(Serialize)]

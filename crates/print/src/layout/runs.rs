@@ -17,6 +17,9 @@ const CODE_WIDTH: f64 = 0.52;
 /// `room` is the width of a line, as a multiple of the size of its letters.
 pub fn of(text: &Text, room: f64, setter: &mut Setter) -> Vec<Run> {
     let (mut runs, mut starts_line) = (Vec::new(), false);
+    // A notice's padding and a fallback font are not measured, so this errs towards wrapping.
+    let (widest_word, lines) = measure(text);
+    let may_wrap = lines.into_iter().any(|line| line > widest_word && line > 0.95 * room) || widest_word > room;
     for span in &text.0 {
         let mut like = Run { emphasis: emphasis(span), ..Run::default() };
         match span {
@@ -43,8 +46,13 @@ pub fn of(text: &Text, room: f64, setter: &mut Setter) -> Vec<Run> {
         for (number, line) in words.split('\n').enumerate() {
             starts_line |= number > 0;
             for (text, right_to_left) in by_direction(line) {
-                let pieces = pieces(text, room, matches!(span, Span::Code { .. }));
-                runs.push(Run { text: text.into(), starts_line, right_to_left, pieces, ..like.clone() });
+                let mut run = Run { text: text.into(), starts_line, right_to_left, ..like.clone() };
+                if may_wrap {
+                    let is_code = matches!(span, Span::Code { .. });
+                    run.pieces = pieces(text, room, is_code);
+                    run.with_true_minus = Some(with_true_minus(text)).filter(|changed| !is_code && changed != text);
+                }
+                runs.push(run);
                 starts_line = false;
             }
         }
@@ -185,11 +193,29 @@ fn pieces(text: &str, room: f64, is_code: bool) -> Vec<(String, bool)> {
                 add(&String::from_iter(piece), piece.iter().copied().all(can_be_cut));
             }
         } else {
-            add(word, word.contains(['−', '+', '-']) && word.contains(['£', '$', '€', '¥', '₹']));
+            add(word, sign_of(word).is_some());
         }
         add(&spaced[word.len()..], false);
     }
     if pieces.iter().any(|(_, whole)| *whole) { pieces } else { Vec::new() }
+}
+
+fn with_true_minus(text: &str) -> String {
+    let signed = |word: &str| match sign_of(word) {
+        Some('-') => word.replacen('-', "−", 1),
+        _ => word.into(),
+    };
+    text.split_inclusive([' ', NO_BREAK_SPACE]).map(signed).collect()
+}
+
+/// The sign that a number or an amount starts with, as in `-5%`, `(+£2m)` or `-CHF 3m`.
+fn sign_of(word: &str) -> Option<char> {
+    let mut rest = word.trim_start_matches('(').trim_end().chars();
+    let sign = rest.next().filter(|sign| ['-', '−', '+'].contains(sign))?;
+    let rest = rest.as_str();
+    let is_currency_code = rest.chars().take_while(char::is_ascii_uppercase).count() == 3;
+    let number = rest.trim_start_matches(|c: char| c.is_ascii_uppercase() || "£$€¥₹".contains(c));
+    (is_currency_code || number.starts_with(|c: char| c.is_ascii_digit())).then_some(sign)
 }
 
 #[cfg(test)]
@@ -202,6 +228,7 @@ mod tests {
         assert_eq!(Vec::from_iter(whole("from −£1.2m to £3m", 40.0)), ["−£1.2m"]);
         assert_eq!(Vec::from_iter(whole("an abcdefgh", 2.0)), ["abc", "def", "gh"]);
         assert_eq!(pieces("plain words", 40.0, false), []);
+        assert_eq!(with_true_minus("-£1m (-5%) -CHF 3m 1-2 a-b - --out"), "−£1m (−5%) −CHF 3m 1-2 a-b - --out");
     }
 
     #[test]

@@ -9,7 +9,7 @@
       {%- if run.emphasis %}<w:rStyle w:val="{{ run.emphasis }}"/>{% endif %}
       {%- if run.right_to_left %}<w:rtl/>{% endif %}</w:rPr>
     {%- endif %}
-    {%- if run.starts_line %}<w:br/>{% endif %}<w:t xml:space="preserve">{{ run.text }}</w:t>
+    {%- if run.starts_line %}<w:br/>{% endif %}<w:t xml:space="preserve">{{ run.with_true_minus or run.text }}</w:t>
     {%- if run.hangs %}<w:tab/>{% endif %}</w:r>
     {%- if run.target is not none or run.address is not none %}</w:hyperlink>{% endif -%}
   {%- endfor -%}
@@ -17,7 +17,7 @@
 
 {%- macro paragraph(of, with_next=false, new_sheet=false, right=false) %}
 <w:p><w:pPr><w:pStyle w:val="{{ of.style }}"/>
-  {%- if with_next %}<w:keepNext/>{% endif %}
+  {%- if with_next or of.keep_with_next %}<w:keepNext/>{% endif %}
   {%- if new_sheet %}<w:pageBreakBefore/><w:spacing w:before="0"/>{% endif %}
   {%- if right %}<w:jc w:val="right"/>{% endif %}</w:pPr>
   {%- if of.anchor %}<w:bookmarkStart w:id="{{ of.anchor }}" w:name="_Ref{{ of.anchor }}"/><w:bookmarkEnd w:id="{{ of.anchor }}"/>{% endif %}
