@@ -8,7 +8,7 @@ use kriterion_web::document::Block;
 use serde_json::json;
 use std::path::PathBuf;
 
-/// Report every problem in a case at once, and then its findings
+/// Report every problem in a case at once, and then its findings and which of the five cases are empty
 #[derive(clap::Args)]
 pub struct Args {
     /// A case folder, or its case.toml
@@ -26,7 +26,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let Loaded { case, appraisal } = loaded?;
     let findings = appraisal.map_or_else(|| find(&case, None), |appraisal| appraisal.findings);
     if case.evidence.is_empty() {
-        terminal::warn("the case has no evidence yet; `econ` needs none, but `run` needs some");
+        terminal::warn("the case has no evidence yet; `econ` needs none, but the committee needs some");
     }
     if args.json {
         return terminal::print_json(&json!({
@@ -35,6 +35,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             "case_realism": case.realism(),
             "problems": [],
             "findings": findings,
+            "five_cases": case.five_cases(),
         }));
     }
     let sizes = [
@@ -45,6 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     ];
     let sizes = sizes.map(|(size, noun)| count(size as f64, noun)).join(", ");
     let sound = vec![views::heading(&case), Block::paragraph(format!("No problems: {sizes}."))];
-    terminal::show(&[sound, views::findings(&Analysis::recorded(&case, None, findings))].concat());
+    let five_cases = vec![Block::part("The Green Book's five cases", kriterion_web::sponsor::five_cases(&case))];
+    terminal::show(&[sound, views::findings(&Analysis::recorded(&case, None, findings)), five_cases].concat());
     Ok(())
 }

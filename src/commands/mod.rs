@@ -14,6 +14,7 @@ mod doctor;
 mod econ;
 mod evals;
 mod experiment;
+mod history;
 mod judge;
 mod ledger;
 mod new;
@@ -77,6 +78,7 @@ commands! {
     Stop => stop,
     Hold => hold,
     Continue => go_on,
+    History => history,
     Portfolio => portfolio,
     Serve => serve,
     Doctor => doctor,

@@ -17,7 +17,10 @@ pub fn changes(revisit: &Revisit) -> Vec<Block> {
         let run = &since.run;
         let nothing =
             format!("Nothing is new since {run}{advice}.{withdrawn} No model was called, and no run was made.");
-        return vec![Block::paragraph(nothing)];
+        let afresh = "To make a run of the case as it stands, use `kriterion run`.";
+        let afresh = (since.action_before.is_none() || !since.values.is_empty()).then(|| Block::note(afresh));
+        let table = kriterion_web::changes::table(&since.values);
+        return [Block::paragraph(nothing)].into_iter().chain(table).chain(afresh).collect();
     }
     let figures = |assumption: &Assumption| {
         let show = |value| case.currency().quantity(value, assumption.unit.as_deref());
@@ -38,5 +41,6 @@ pub fn changes(revisit: &Revisit) -> Vec<Block> {
         }
     }));
     lines.extend(since.other.iter().chain(&since.reviews).cloned());
-    Vec::from_iter(Block::listed(&format!("New since {}{advice}", since.run), lines.into_iter().map(Into::into)))
+    let news = Block::listed(&format!("New since {}{advice}", since.run), lines.into_iter().map(Into::into));
+    news.into_iter().chain(kriterion_web::changes::table(&since.values)).collect()
 }

@@ -11,6 +11,7 @@ pub mod corrections;
 pub mod edit;
 mod error;
 pub mod extract;
+pub mod history;
 pub mod import;
 pub mod launch;
 pub mod link;

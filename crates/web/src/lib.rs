@@ -2,6 +2,7 @@
 
 pub mod account;
 mod analysis;
+pub mod changes;
 mod charts;
 mod corrections;
 pub mod document;

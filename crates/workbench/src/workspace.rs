@@ -8,6 +8,7 @@ use axum::http::StatusCode;
 use kriterion_core::load::{CASE_FILE, ECONOMICS_FILE, INJECTION_FILE};
 use kriterion_engine::case_folder::{CaseFolder, HISTORY};
 use kriterion_engine::store::RunFolder;
+use kriterion_engine::workspace::Actor;
 use std::io;
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
@@ -77,7 +78,7 @@ impl Workspace {
     }
 
     /// Moves a case out of sight, and says where to.
-    pub fn remove(&self, site: &Site) -> Result<PathBuf, Failure> {
+    pub fn remove(&self, site: &Site, actor: &Actor) -> Result<PathBuf, Failure> {
         let holds_more = self.cases().iter().any(|other| other.path != site.path && other.path.starts_with(&site.path));
         if holds_more || self.runs.starts_with(&site.path) || site.path == self.root {
             let hint = "move it with your file manager";
@@ -85,9 +86,12 @@ impl Workspace {
         }
         let bin = self.root.join(".removed");
         self.confine(&bin, 0)?;
-        fs_err::create_dir_all(&bin)?;
+        // A listed person's removal is written into the case's history.
+        if actor.person().is_some() {
+            self.confine(&site.path.join(HISTORY), DEPTH)?;
+        }
         let place = bin.join(format!("{}-{}", site.name, jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S")));
-        fs_err::rename(&site.path, &place)?;
+        CaseFolder::remove(&site.path, &place, actor)?;
         Ok(place)
     }
 

@@ -14,6 +14,7 @@ mod runs;
 mod several;
 mod shared;
 mod sign_in;
+mod sponsor;
 mod uploads;
 
 use crate::common::Sandbox;

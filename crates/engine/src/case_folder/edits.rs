@@ -5,7 +5,8 @@
 
 use super::history::{self, Kind, Step};
 use super::{CaseFolder, FolderError, files, values};
-use crate::workspace::{Authority, signature_fault};
+use crate::life::Refusal;
+use crate::workspace::{Authority, Workspace, signature_fault};
 use jiff::Timestamp;
 use kriterion_core::fingerprint::sha256;
 use kriterion_core::load::{ECONOMICS_FILE, INJECTION_FILE};
@@ -41,6 +42,8 @@ impl CaseFolder {
     pub fn edits_after(&self, start: Timestamp) -> Result<Vec<Edit>, FolderError> {
         // Without the lock, a step that is half written would look like a change by hand.
         let _lock = files::lock(self.path())?;
+        let workspace = Workspace::find(self.path()).map_err(Refusal::from)?;
+        let lists = workspace.map(|workspace| workspace.signed_lists()).transpose().map_err(Refusal::from)?;
         let mut reader = Reader { case: self, parsed: BTreeMap::new(), faults: Vec::new() };
         let (mut edits, mut seen, mut previous, mut last_time) = (Vec::new(), Versions::new(), None, Timestamp::MIN);
         for (number, kind) in history::list(self)? {
@@ -51,9 +54,9 @@ impl CaseFolder {
                 let files = step.files.iter();
                 let changes = files.flat_map(|file| reader.changes(&file.name, &file.before, &file.after)).collect();
                 let mut faults = std::mem::take(&mut reader.faults);
-                faults.extend(
-                    step.by.as_ref().and_then(|by| signature_fault(&path, by)).map(|fault| format!("it {fault}")),
-                );
+                let by_list = |by| lists.as_ref().and_then(|lists| lists.authority_fault(by));
+                let unsound = step.by.as_ref().and_then(|by| signature_fault(&path, by).or_else(|| by_list(by)));
+                faults.extend(unsound.map(|fault| format!("it {fault}")));
                 faults.extend(step.link_fault(number, kind, previous.as_ref()).map(String::from));
                 let Step { time, description, by, typed_name, .. } = step.clone();
                 edits.push(Edit { kind: Some(kind), time, description, by, typed_name, faults, changes });

@@ -14,18 +14,21 @@ impl Report<'_> {
             .npv_before
             .map(|npv| text![", when the net present value was ", Text::figure(self.run.case.currency().short(npv))]);
         let moved = Span::Link { text: "See what has moved".into(), href: "#minds".into() };
-        let text = text!["This paper revisits run ", self.other_run(&since.run), npv, ". ", moved, "."];
+        let text = text!["This revisits ", self.other_run(&since.run), npv, ". ", moved, "."];
         Some(Block::notice(Tone::Neutral, ("revisits", &since.run), text))
     }
 
     pub(super) fn since(&self) -> Vec<Block> {
         let Some(since) = &self.run.since else { return Vec::new() };
         let case = &self.run.case;
-        let mut blocks = vec![Block::paragraph(text![
-            "The seats saw the whole case as it stands, and were asked what is new since run ",
-            self.other_run(&since.run),
-            ".",
-        ])];
+        let (opening, told_title) = match self.run.manifest.has_no_model() {
+            true => ("The whole case was appraised as it stands, and compared with ", "Where the funded work stood"),
+            false => (
+                "The seats saw the whole case as it stands, and were asked what is new since ",
+                "What the seats were told of the funded work",
+            ),
+        };
+        let mut blocks = vec![Block::paragraph(text![opening, self.other_run(&since.run), "."])];
         let assumed = |assumption: &Option<Assumption>| {
             assumption.as_ref().map_or(Text::absent("not in the case"), |assumption| {
                 let strength = format!("{} strength", lower(assumption.evidence_strength));
@@ -64,16 +67,19 @@ impl Report<'_> {
         blocks.extend(groups.map(|(title, items)| Block::part(title, vec![Block::Items(items)])));
         blocks
             .extend(Block::listed("Other changes", since.other.iter().map(|each| self.analysis.citations.prose(each))));
+        blocks.extend(crate::changes::table(&since.values));
         let told = since.account.iter().chain(&since.reviews).map(|each| self.analysis.citations.prose(each));
-        blocks.extend(Block::listed("What the seats were told of the funded work", told));
+        blocks.extend(Block::listed(told_title, told));
         vec![Block::part("What has moved since the earlier run", blocks)]
     }
 
-    pub(super) fn other_run(&self, id: &str) -> Text {
+    /// The paper's last annex gives the run's id.
+    fn other_run(&self, id: &str) -> Text {
+        const WORDS: &str = "the earlier paper";
         if RunFolder::named(Path::new(""), id).is_ok() && (self.is_beside)(id) {
-            Span::Link { text: id.into(), href: format!("../{id}/{}", files::REPORT) }.into()
+            Span::Link { text: WORDS.into(), href: format!("../{id}/{}", files::REPORT) }.into()
         } else {
-            Text::code(id)
+            WORDS.into()
         }
     }
 }

@@ -26,9 +26,11 @@ pub struct Editor {
 
 impl Editor {
     pub fn open(app: &App, page_request: &PageRequest) -> Result<Self, Failure> {
-        Self::at(app, app.workspace.find(page_request.part("case"))?)
+        let editor = Self::at(app, app.workspace.find(page_request.part("case"))?)?;
+        Ok(Self { folder: editor.folder.acting_as(page_request.actor()), ..editor })
     }
 
+    /// For reading. Where there are people, an edit needs [`Self::open`], which knows who is asking.
     pub fn at(app: &App, site: Site) -> Result<Self, Failure> {
         let folder = app.workspace.folder(&site)?;
         let sources = folder.sources()?;

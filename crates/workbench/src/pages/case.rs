@@ -1,6 +1,8 @@
 //! A case as a whole: its appraisal, or what stands in the way of one.
 
+use super::appraise;
 use crate::App;
+use crate::access::Who;
 use crate::editor::{Editor, address, kinds};
 use crate::form::Form;
 use crate::page::{Link, Page, link, sentences, with_aside};
@@ -39,11 +41,13 @@ pub fn overview(app: &App, page_request: &PageRequest) -> Answer {
     };
     buttons.push(Link::new(linking, site.url("/link")));
     buttons.extend(appraisal.as_ref().map(|_| Link::new(download, site.url("/workbook.xlsx"))));
-    let (to_do, latest) = (to_do(&editor, &case), super::run::table(app, &brief.id, 1));
+    let is_author = page_request.is(Who::Authors);
+    let (to_do, latest) = (to_do(&editor, &case).filter(|_| is_author), super::run::table(app, &brief.id, 1));
     if !case.evidence.is_empty() {
         let marked = to_do.is_none() && latest.is_none();
         buttons.insert(0, Link { marked, ..Link::new("Ask the committee", site.url("/committee")) });
     }
+    buttons.extend(appraisal.as_ref().map(|_| Link::new(appraise::TITLE, site.url(appraise::PAGE))));
     let mut page = editor.page("", &brief.title);
     page = page.blocks(realism.into_iter().chain([Block::Question((&brief.decision_requested).into()), facts]));
     let mut headline = analysis.headline();
@@ -68,7 +72,10 @@ pub fn overview(app: &App, page_request: &PageRequest) -> Answer {
     if !case.evidence.is_empty() || !case.assumptions.is_empty() {
         page = page.blocks([Block::part("Evidence map", analysis.evidence_map())]);
     }
-    page.blocks([footer(&editor)]).show()
+    let sponsors = Block::paragraph(link("The sponsor's words and risks", site.url(super::sponsor::TAB)));
+    let five_cases = kriterion_web::sponsor::five_cases(&case).into_iter().chain([sponsors]).collect();
+    page = page.blocks([Block::part("The Green Book's five cases", five_cases)]);
+    page.blocks(is_author.then(|| footer(&editor))).show()
 }
 
 /// Stands in for any page that needs a case that loads.
@@ -110,8 +117,10 @@ pub fn workbook(app: &App, page_request: &PageRequest) -> Answer {
 pub fn remove(app: &App, page_request: &PageRequest) -> Answer {
     let site = app.workspace.find(page_request.part("case"))?;
     if page_request.posted {
-        let place = app.workspace.remove(&site)?;
-        return Ok(Reply::done("/", format!("The case is removed. Its files are now in {}.", place.display()), &[]));
+        let place = app.workspace.remove(&site, page_request.actor())?;
+        let place =
+            if app.is_shared() { "the workspace's folder .removed".into() } else { place.display().to_string() };
+        return Ok(Reply::done("/", format!("The case is removed. Its files are now in {place}."), &[]));
     }
     let page = match Editor::at(app, site.clone()) {
         Ok(editor) => editor.page("", format!("Remove “{}”?", editor.title())),

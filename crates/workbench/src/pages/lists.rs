@@ -1,6 +1,7 @@
 //! A case's evidence, assumptions, lines, stages or risks. They come from the files, so a case that does not load has them too.
 
 use crate::App;
+use crate::access::Who;
 use crate::editor::{Editor, address, kinds};
 use crate::page::{Link, link, with_aside};
 use crate::page_request::{Answer, Failure, PageRequest};
@@ -73,7 +74,7 @@ pub fn show(app: &App, page_request: &PageRequest) -> Answer {
     let table = match rows.len() {
         0 if list == List::Lines && files.is_linked() => Block::note("Nothing is added to the workbook's figures."),
         0 => Block::note("Nothing is listed yet."),
-        _ => Block::table(title, &[head, &[">Change"]].concat(), rows),
+        _ => with_actions(title, head, rows, page_request),
     };
     editor
         .page(&tab, title)
@@ -85,6 +86,19 @@ pub fn show(app: &App, page_request: &PageRequest) -> Answer {
 
 pub fn named(page_request: &PageRequest) -> Result<List, Failure> {
     page_request.part("list").parse().map_err(|_| Failure::missing("page"))
+}
+
+/// Each row ends with its [`actions`], which only someone who may edit is shown.
+pub fn with_actions(
+    title: &str,
+    head: &[&str],
+    rows: impl Iterator<Item = Vec<Text>>,
+    page_request: &PageRequest,
+) -> Block {
+    if page_request.is(Who::Authors) {
+        return Block::table(title, &[head, &[">Change"]].concat(), rows);
+    }
+    Block::table(title, head, rows.map(|row| row.into_iter().take(head.len()).collect()))
 }
 
 pub fn actions(entry: &str) -> Text {

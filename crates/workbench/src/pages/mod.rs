@@ -1,7 +1,7 @@
 //! One module for each page, or for a few that belong together.
 
-pub mod appraise;
 pub mod actuals;
+pub mod appraise;
 pub mod case;
 pub mod committee;
 pub mod contract;
@@ -12,6 +12,7 @@ pub mod decided;
 pub mod download;
 pub mod entry;
 pub mod extract;
+pub mod history;
 pub mod import;
 pub mod link;
 pub mod lists;
@@ -23,6 +24,7 @@ pub mod review;
 pub mod round;
 pub mod run;
 pub mod settings;
+pub mod sponsor;
 pub mod text;
 pub mod undo;
 pub mod what_if;
@@ -33,16 +35,18 @@ use crate::access::Route;
 use crate::editor::Editor;
 use crate::page::{Link, Page};
 
-const TABS: [(&str, &str); 9] = [
+const TABS: [(&str, &str); 11] = [
     ("Overview", ""),
     ("Evidence", "/evidence"),
     ("Assumptions", "/assumptions"),
     ("Options", "/options"),
     ("Costs and benefits", "/lines"),
     ("Stages", "/stages"),
+    ("Sponsor", "/sponsor"),
     ("What if", "/what-if"),
     ("Committee", "/committee"),
     ("Actuals", "/actuals"),
+    ("History", "/history"),
 ];
 
 /// The routes of each feature that lists its own.
@@ -52,6 +56,8 @@ pub fn routes() -> Vec<Route> {
         actuals::routes(),
         round::routes(),
         appraise::routes(),
+        history::routes(),
+        sponsor::routes(),
         download::routes(),
     ];
     features.concat()
@@ -60,6 +66,8 @@ pub fn routes() -> Vec<Route> {
 impl Editor {
     /// A page of the case, under the tab with this address.
     fn page(&self, tab: &str, title: impl Into<String>) -> Page {
+        // The risk register is a list like the others, and belongs to the sponsor's case.
+        let tab = if tab == "/risks" { sponsor::TAB } else { tab };
         let tabs = TABS.map(|(text, page)| Link { marked: page == tab, ..Link::new(text, self.site.url(page)) });
         let undo = self.folder.has_history().then(|| Link::new("Undo…", self.site.url("/undo")));
         Page::new(title).within(Link::new(self.title(), self.site.url("")), tabs.into()).undoing(undo)

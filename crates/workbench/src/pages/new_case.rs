@@ -7,7 +7,7 @@ use crate::form::{Choice, Field, Form};
 use crate::page::Page;
 use crate::page_request::{Answer, PageRequest, Reply};
 use kriterion_core::load::Sources;
-use kriterion_engine::case_folder::{self, Author, CaseFolder};
+use kriterion_engine::case_folder::{self, CaseFolder};
 use kriterion_service::edit::{self, CaseFiles, Changes, NewCase};
 
 pub fn blank(app: &App, page_request: &PageRequest) -> Answer {
@@ -31,7 +31,7 @@ pub fn blank(app: &App, page_request: &PageRequest) -> Answer {
             settings: typed(&settings),
             outlay: form.optional("outlay").is_some(),
         };
-        match edit::create(&app.workspace.new_cases()?, &case, &ids_in_use(app), Author::default()) {
+        match edit::create(&app.workspace.new_cases()?, &case, &ids_in_use(app), page_request.actor()) {
             Ok(folder) => return started(app, &folder, "The case is started."),
             Err(refusal) => refusal.0.iter().for_each(|error| form.reject(error)),
         }
@@ -49,7 +49,7 @@ pub fn example(app: &App, page_request: &PageRequest) -> Answer {
     let form = Form::new("/examples", "Open a copy").fields([choices]).back("/").filled(page_request);
     if let Some((name, sources)) = app.examples.iter().find(|(name, _)| *name == form.text("example")) {
         let folder =
-            edit::copy_example(&app.workspace.new_cases()?, name, sources, &ids_in_use(app), Author::default())?;
+            edit::copy_example(&app.workspace.new_cases()?, name, sources, &ids_in_use(app), page_request.actor())?;
         return started(app, &folder, "This is your own copy: change whatever you like.");
     }
     Page::new("Open an example")

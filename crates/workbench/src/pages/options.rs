@@ -28,8 +28,8 @@ pub fn list(app: &App, page_request: &PageRequest) -> Answer {
     });
     let baseline =
         vec![with_aside("Do nothing", "What the others are measured against"), Text::default(), Text::default()];
-    let table =
-        Block::table("Options", &["Option", ">Net present value", ">Change"], [baseline].into_iter().chain(rows));
+    let rows = [baseline].into_iter().chain(rows);
+    let table = super::lists::with_actions("Options", &["Option", ">Net present value"], rows, page_request);
     let about = match editor.files.is_linked() {
         true => "The ways in which you could answer the question. To cost one, link its value in the workbook.",
         false => "The ways in which you could answer the question. To cost one, tick it on its own costs and benefits.",

@@ -45,7 +45,9 @@ pub fn show(app: &App, page_request: &PageRequest) -> Answer {
     }
     let rows = history.undo.iter().map(|step| {
         let files: Vec<&str> = step.files.iter().map(|file| file.name.as_str()).collect();
-        vec![with_aside(capital(&step.description), files.join(", ")), time(step.time).into()]
+        let name = step.by.as_ref().map(|by| &by.name).or(step.typed_name.as_ref());
+        let by = name.map(|name| format!("By {name}")).unwrap_or_default();
+        vec![with_aside(capital(&step.description), files.join(", ")), with_aside(time(step.time), by)]
     });
     page.blocks((rows.len() > 0).then(|| Block::table("Changes", &["Change", "When"], rows))).show()
 }
