@@ -7,7 +7,7 @@ use kriterion_service::corrections::{self, AdoptRequest, InCase};
 use kriterion_web::CorrectionsView;
 use std::path::PathBuf;
 
-/// List what a run's seats would correct, or adopt one correction into the case
+/// List what a run's seats and members would correct, or adopt one correction into the case
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -51,8 +51,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         .corrections
         .iter()
         .map(|each| view.correction(each, all.in_case.get(&each.id).map(InCase::to_string)));
-    terminal::show(&[view.opening(), each.collect(), view.others()].concat());
-    if !all.audit.corrections.is_empty() {
+    let people =
+        all.from_people.iter().map(|held| view.of_person(held, all.in_case.get(&held.id).map(InCase::to_string)));
+    terminal::show(&[view.opening(), each.chain(people).collect(), view.others()].concat());
+    if !all.audit.corrections.is_empty() || !all.from_people.is_empty() {
         terminal::note("hint: to adopt one, add `--accept ID --case CASE`");
     }
     Ok(())

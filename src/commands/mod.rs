@@ -1,7 +1,10 @@
 //! One module for each command. The doc comment on its `Args` is its help.
 
 mod actuals;
+mod answer;
 mod check;
+mod close_views;
+mod committee;
 mod compare;
 mod completions;
 mod contract;
@@ -20,6 +23,7 @@ mod ledger;
 mod new;
 mod perturbation_diff;
 mod portfolio;
+mod question;
 mod report;
 mod rescore;
 mod review;
@@ -34,6 +38,7 @@ mod traps;
 mod undo;
 mod upload;
 mod validate_run;
+mod view;
 mod worker;
 
 use course::{go_on, hold, stop};
@@ -67,6 +72,11 @@ commands! {
     Run => run,
     Report => report,
     Site => site,
+    View => view,
+    Question => question,
+    Answer => answer,
+    CloseViews => close_views,
+    Committee => committee,
     Corrections => corrections,
     Decide => decide,
     Countersign => countersign,

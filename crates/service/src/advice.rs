@@ -1,10 +1,11 @@
-//! Blind first: the advice of a sealed run reaches no one until a person has recorded a view of their own.
+//! Blind first: the advice of a sealed run reaches no one until people have recorded views of their own.
 //!
 //! The paper leaves sealed advice out by itself. Any other view that would give it away asks here first.
 
-use crate::{Error, ErrorKind, Result, record};
+use crate::{Error, ErrorKind, Result, panel, record};
 use kriterion_engine::life::{self, Life};
 use kriterion_engine::store::{Run, RunFolder};
+use kriterion_engine::workspace::Role;
 use kriterion_evals::evals::{self, Export};
 
 pub fn is_sealed(folder: &RunFolder) -> Result<bool> {
@@ -23,7 +24,11 @@ fn refuse_sealed(folder: &RunFolder) -> Result<()> {
     if !is_sealed(folder)? {
         return Ok(());
     }
-    let message = format!("the advice of {} is sealed until a person has recorded a view of their own", folder.id());
+    let until = match panel::has_members(folder.path())? {
+        true => "the members have given their views",
+        false => "a person has recorded a view of their own",
+    };
+    let message = format!("the advice of {} is sealed until {until}", folder.id());
     Err(Error::new(ErrorKind::Sealed, message, how_to_unseal(folder)))
 }
 
@@ -54,6 +59,16 @@ pub fn score(folder: &RunFolder) -> Result<Export> {
     Ok(export)
 }
 
+/// It follows "to unseal the advice,".
 pub fn how_to_unseal(folder: &RunFolder) -> String {
-    format!("record what you would do with `kriterion decide {} --first-view ACTION --owner NAME`", folder.id())
+    let id = folder.id();
+    // A list that cannot be read is reported by whichever command is then given.
+    match panel::people(folder.path()).ok().flatten() {
+        Some(people) if people.with_role(Role::Member).next().is_some() => format!(
+            "have each member give a view with `kriterion view {id}`, or an approver close them with \
+             `kriterion close-views {id}`"
+        ),
+        Some(_) => format!("record what you would do with `kriterion decide {id} --first-view ACTION --as PERSON`"),
+        None => format!("record what you would do with `kriterion decide {id} --first-view ACTION --owner NAME`"),
+    }
 }

@@ -16,6 +16,7 @@ pub mod import;
 pub mod launch;
 pub mod link;
 pub mod models;
+pub mod panel;
 pub mod paper;
 pub mod people;
 pub mod record;

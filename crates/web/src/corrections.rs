@@ -4,6 +4,7 @@ use crate::document::{Block, Text};
 use crate::wording::{capital, name};
 use kriterion_core::corrections::{Audit, Constraint, Priced, Quote, Reviewed, Status};
 use kriterion_core::money::{Currency, count};
+use kriterion_engine::life::panel::HeldCorrection;
 
 pub struct CorrectionsView<'a> {
     pub audit: &'a Audit,
@@ -23,6 +24,7 @@ impl CorrectionsView<'_> {
             (None, _) => "The case has no economics to correct.".into(),
         };
         let about = match self.audit.corrections.len() {
+            0 if self.audit.seats == 0 => "No model has audited this case.".into(),
             0 => "No seat proposed a correction that passed its check.".into(),
             number => format!(
                 "Models proposed {}, and Kriterion checked each figure against the evidence and priced it. The case \
@@ -35,20 +37,35 @@ impl CorrectionsView<'_> {
 
     /// `in_case` says where it stands in the case today, if that is known.
     pub fn correction(&self, each: &Reviewed<Priced>, in_case: Option<String>) -> Block {
-        let Priced { correction, label, before, after, npv, rivals, .. } = &each.proposal;
+        self.priced(&each.id, &each.proposal, ("The seats", self.support(each)), in_case, objections(each))
+    }
+
+    pub fn of_person(&self, held: &HeldCorrection, in_case: Option<String>) -> Block {
+        let who = format!("{}, a person on the committee. No seat has judged it", held.person.name);
+        self.priced(&held.id, &held.priced, ("Raised by", who), in_case, None)
+    }
+
+    fn priced(
+        &self,
+        id: &str,
+        Priced { correction, label, before, after, npv, rivals, .. }: &Priced,
+        (held_by, support): (&str, String),
+        in_case: Option<String>,
+        against: Option<Block>,
+    ) -> Block {
         let change = before.as_ref().map_or(format!("Add {after}"), |before| format!("From {before} to {after}"));
         let facts = Block::facts([
             ("Change", Some(change.into())),
             ("Worked out as", Some(Text::code(&correction.formula))),
             ("Only if", correction.event.as_ref().map(Into::into)),
             ("NPV with this alone", Some(Text::figure(self.currency.full(*npv)))),
-            ("The seats", Some(self.support(each).into())),
+            (held_by, Some(support.into())),
             ("Cannot be combined with", (!rivals.is_empty()).then(|| rivals.join(", ").into())),
             ("The reason given", Some((&correction.reason).into())),
             ("In the case", in_case.map(Into::into)),
         ]);
-        let blocks = [facts].into_iter().chain(correction.quotes.iter().map(quote)).chain(objections(each));
-        Block::part(format!("{}: {}", each.id, capital(label)), blocks.collect())
+        let blocks = [facts].into_iter().chain(correction.quotes.iter().map(quote)).chain(against);
+        Block::part(format!("{id}: {}", capital(label)), blocks.collect())
     }
 
     /// What cannot be adopted: blockers, duties, and proposals that failed their check.

@@ -47,6 +47,11 @@ impl Audit {
         number(&mut self.corrections, "co");
         number(&mut self.blockers, "bl");
         number(&mut self.duties, "du");
+        self.mark_rivals();
+    }
+
+    /// Notes on each correction the others that put the same thing right.
+    pub fn mark_rivals(&mut self) {
         for index in 0..self.corrections.len() {
             let one = &self.corrections[index];
             let rivals = self.corrections.iter().filter(|other| other.id != one.id && are_rivals(one, other));

@@ -1,4 +1,4 @@
-//! What the seats of a run would correct, and a person's adopting one of those corrections into the case.
+//! What the seats and the people on a run would correct, and a person's adopting one of those corrections into the case.
 
 mod standing;
 mod write;
@@ -10,6 +10,8 @@ use kriterion_core::case::Case;
 use kriterion_core::corrections::{Audit, Priced, Reviewed, Status};
 use kriterion_core::load::{Loaded, load};
 use kriterion_engine::case_folder::CaseFolder;
+use kriterion_engine::life::Life;
+use kriterion_engine::life::panel::HeldCorrection;
 use kriterion_engine::store::RunFolder;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -21,8 +23,14 @@ pub struct Corrections {
     pub currency: String,
     #[serde(flatten)]
     pub audit: Audit,
+    /// Those that people hold in views that are no longer sealed. No seat has judged them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub from_people: Vec<HeldCorrection>,
     /// By id, where each correction stands in the case as it is now. Empty when no case was given.
     pub in_case: BTreeMap<String, InCase>,
+    /// The seats' corrections and the people's, as rivals for the one case.
+    #[serde(skip)]
+    adoptable: Audit,
     /// The case that the corrections were priced on.
     #[serde(skip)]
     judged: Case,
@@ -32,7 +40,7 @@ pub struct Corrections {
 
 #[derive(Clone, Debug)]
 pub struct AdoptRequest {
-    /// Such as `co:1`.
+    /// Such as `co:1`, or `pc:1` for a person's.
     pub correction: String,
     /// Must be true for a correction that depends on an event, since the case then counts it as certain.
     pub event_happened: bool,
@@ -57,25 +65,29 @@ pub struct Adopted {
 /// Refuses while the run's advice is sealed, since a correction gives the advice away.
 pub fn list(folder: &RunFolder, case: Option<&CaseFolder>) -> Result<Corrections> {
     let run = advice::open(folder)?;
-    if run.manifest.has_no_model() {
+    let from_people = Life::load(folder)?.panel().corrections();
+    if run.manifest.has_no_model() && from_people.is_empty() {
         let message = format!("the run {} asked no model, so no seat proposed a correction", folder.id());
         return Err(Error::not_found(message, "put the case to the committee for that"));
     }
-    let Some(audit) = run.deliberation.audit.clone() else {
+    let unaudited = || (!from_people.is_empty()).then(|| Audit::open(run.latest_case(), 0));
+    let Some(audit) = run.deliberation.audit.clone().or_else(unaudited) else {
         let message = format!("the run {} has no corrections, since only a finished audit makes any", folder.id());
         return Err(Error::not_found(message, "run the case with `--recipe audit`, or resume the run if it stopped"));
     };
     let mut all = Corrections {
         run_id: folder.id(),
         currency: run.case.currency().0.into(),
+        adoptable: adoptable(&audit, &from_people),
         audit,
+        from_people,
         in_case: BTreeMap::new(),
         judged: run.latest_case().clone(),
         saw_late_evidence: run.revised_case.is_some(),
     };
     if let Some(case) = case {
         let now = all.as_judged(case.load()?)?;
-        let in_case = all.audit.corrections.iter().map(|each| (each.id.clone(), all.standing(each, &now)));
+        let in_case = all.adoptable.corrections.iter().map(|each| (each.id.clone(), all.standing(each, &now)));
         all.in_case = in_case.collect();
     }
     Ok(all)
@@ -110,12 +122,28 @@ pub fn adopt(folder: &RunFolder, case: &CaseFolder, request: &AdoptRequest) -> R
     })
 }
 
+fn adoptable(audit: &Audit, from_people: &[HeldCorrection]) -> Audit {
+    let mut all = audit.clone();
+    all.corrections.extend(from_people.iter().map(|held| Reviewed {
+        id: held.id.clone(),
+        proposal: held.priced.clone(),
+        status: Status::Minority,
+        // A person may have the id of a seat.
+        proposed_by: vec![format!("person {}", held.person.id)],
+        upheld_by: Vec::new(),
+        objections: Vec::new(),
+        rejections: Vec::new(),
+    }));
+    all.mark_rivals();
+    all
+}
+
 impl Corrections {
     /// `co:1` may also be given as `1`.
     fn find(&self, id: &str) -> Result<&Reviewed<Priced>> {
         let id = id.trim().to_lowercase();
-        self.audit.correction(&id).or(self.audit.correction(&format!("co:{id}"))).ok_or_else(|| {
-            let ids: Vec<&str> = self.audit.corrections.iter().map(|each| each.id.as_str()).collect();
+        self.adoptable.correction(&id).or(self.adoptable.correction(&format!("co:{id}"))).ok_or_else(|| {
+            let ids: Vec<&str> = self.adoptable.corrections.iter().map(|each| each.id.as_str()).collect();
             let hint = match &ids[..] {
                 _ if self.audit.constraints().any(|each| each.id == id) => {
                     "a blocker or a duty has no figure to adopt".into()
@@ -148,7 +176,8 @@ impl Corrections {
         let summary = match before {
             None => format!("The case already has {id}, so nothing was changed. Its NPV{basis} is {}.", money(npv)),
             Some(before) => {
-                warnings.extend((*status != Status::Upheld).then(|| format!("the committee did not apply {id}")));
+                let is_spurned = *status != Status::Upheld && self.audit.correction(id).is_some();
+                warnings.extend(is_spurned.then(|| format!("the committee did not apply {id}")));
                 let target = &proposal.correction.target;
                 if let Some((_, new)) =
                     before.assumption(target).zip(now.assumption(target)).filter(|(old, new)| old.range != new.range)

@@ -33,7 +33,7 @@ impl Corrections {
         if self.is_adopted(&chosen.proposal, now) {
             return InCase::Adopted;
         }
-        let mut rivals = chosen.proposal.rivals.iter().filter_map(|id| self.audit.correction(id));
+        let mut rivals = chosen.proposal.rivals.iter().filter_map(|id| self.adoptable.correction(id));
         let rival = rivals.find(|rival| self.is_adopted(&rival.proposal, now));
         let rival = rival.map(|rival| format!("the case has adopted {}, which corrects the same thing", rival.id));
         let why = rival
@@ -70,8 +70,9 @@ impl Corrections {
             }
             // A line added since may be this very cost or benefit, typed by hand or adopted from another run.
             Ok(Change::NewLine(new)) => {
-                let is_ours =
-                    |id: &String| self.audit.corrections.iter().any(|each| written_to(&each.proposal, judged) == *id);
+                let is_ours = |id: &String| {
+                    self.adoptable.corrections.iter().any(|each| written_to(&each.proposal, judged) == *id)
+                };
                 let added = lines(now)
                     .iter()
                     .find(|each| each.kind == new.kind && line(judged, &each.id).is_none() && !is_ours(&each.id));

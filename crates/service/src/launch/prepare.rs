@@ -117,7 +117,10 @@ fn settle(request: RunRequest, Earlier { resumed, recording }: Earlier, models: 
     // A dry run opens no model, so it knows only the window that it is told. The driver asks the models.
     setup.window = models.window();
     let protocol = Protocol::new(setup).map_err(|error| Error::from(error).of_kind(ErrorKind::Invalid))?;
-    let options = StartOptions { resume: request.resume, sealed: request.sealed, expected };
+    // Members give their views before anyone reads the advice. A resumed run stays as it began.
+    let is_new_advice = condition != Condition::NoModel && !folder.exists();
+    let sealed = request.sealed || (is_new_advice && crate::panel::has_members(folder.path())?);
+    let options = StartOptions { resume: request.resume, sealed, expected };
     Ok(Prepared { protocol, folder, models, warnings, options, recording })
 }
 

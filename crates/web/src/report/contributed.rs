@@ -1,6 +1,7 @@
 //! Where people's views, signatures and the ledger's actuals enter the paper.
 
 use super::Report;
+use crate::PanelView;
 use crate::document::{Block, Text};
 
 impl Report<'_> {
@@ -11,7 +12,7 @@ impl Report<'_> {
 
     /// Notices that stand with the seats' blockers on the first page.
     pub(super) fn other_blockers(&self) -> Vec<Block> {
-        Vec::new()
+        self.people().page_one()
     }
 
     /// A few words beside the resolution, on whether it is signed.
@@ -31,7 +32,11 @@ impl Report<'_> {
 
     /// Stands before the seats' positions.
     pub(super) fn people_views(&self, _: super::Advice) -> Vec<Block> {
-        Vec::new()
+        self.people().annex()
+    }
+
+    fn people(&self) -> PanelView<'_> {
+        PanelView::new(self.run, self.life, &self.account).citing(&self.analysis.citations)
     }
 
     /// An annex of its own, unless it is empty.

@@ -33,7 +33,11 @@ pub fn show(app: &App, page_request: &PageRequest) -> Answer {
         Ok(case) if page_request.posted => {
             let (correction, event_happened) =
                 (page_request.get("correction").into(), !page_request.get("event_happened").is_empty());
-            match corrections::adopt(folder, &case.folder, &AdoptRequest { correction, event_happened }) {
+            match corrections::adopt(
+                folder,
+                &case.folder.clone().acting_as(page_request.actor()),
+                &AdoptRequest { correction, event_happened },
+            ) {
                 Ok(adopted) => return Ok(Reply::done(record.url("/corrections"), adopted.summary, &adopted.warnings)),
                 Err(error) => {
                     page = page.blocks(caution(format!("Nothing was changed. {}", sentences(&Error::from(error)))))
@@ -52,15 +56,17 @@ pub fn show(app: &App, page_request: &PageRequest) -> Answer {
         page =
             page.say(Text::join(["This run and its paper stay as they were.".into(), Text::join(steps, ", or ")], " "));
     }
-    for each in &all.audit.corrections {
-        let in_case = all.in_case.get(&each.id);
-        page = page.blocks([view.correction(each, in_case.map(InCase::to_string))]);
-        if in_case == Some(&InCase::Open) {
-            let event = each.proposal.correction.event.iter();
+    let state = |id: &str| all.in_case.get(id).map(InCase::to_string);
+    let seats = all.audit.corrections.iter().map(|it| (&it.id, &it.proposal, view.correction(it, state(&it.id))));
+    let people = all.from_people.iter().map(|it| (&it.id, &it.priced, view.of_person(it, state(&it.id))));
+    for (id, priced, block) in seats.chain(people) {
+        page = page.blocks([block]);
+        if all.in_case.get(id) == Some(&InCase::Open) {
+            let event = priced.correction.event.iter();
             let happened =
                 event.map(|event| Field::tick("event_happened", &format!("This has now happened: {event}"), false));
-            let form = Form::new(&page_request.path, format!("Adopt {} into the case", each.id));
-            page = page.form(form.hide("correction", &each.id).fields(happened));
+            let form = Form::new(&page_request.path, format!("Adopt {id} into the case"));
+            page = page.form(form.hide("correction", id).fields(happened));
         }
     }
     page.blocks(view.others()).show()

@@ -13,6 +13,7 @@ use kriterion_core::quantity;
 use kriterion_core::vocabulary::{Action, DO_NOTHING, Disposition};
 use kriterion_engine::life::{self, Act, Decision, Funding};
 use kriterion_service::account::{self, DecisionForm, Field as Asked, FirstViewForm};
+use kriterion_service::panel::Objections;
 use kriterion_web::document::{Block, Text, Tone};
 use kriterion_web::wording::{lower, name, stage};
 use kriterion_web::{Advice, Analysis};
@@ -59,7 +60,7 @@ pub fn ask_first_view(record: &Record, form: Form) -> Answer {
 
 pub fn decide(app: &App, page_request: &PageRequest) -> Answer {
     let record = Record::open(app, page_request)?;
-    if !record.has_advice() || record.disclosure() == Advice::Omitted {
+    if !record.has_advice() || record.disclosure() == Advice::Omitted || record.awaits_people() {
         return Ok(Reply::to(record.url("")));
     }
     record.account.may_decide(page_request.actor()).map_err(kriterion_service::Error::from)?;
@@ -86,6 +87,7 @@ pub fn decide(app: &App, page_request: &PageRequest) -> Answer {
     }
     let awaiting = record.awaiting().map(countersign::terms);
     let page = record.page("", "Decide").blocks(record.report().account_alone().into_iter().chain(awaiting));
+    let page = page.blocks(record.people().before_deciding());
     let grounds = if is_advised(&record) { advice(&record) } else { appraisal(&record) };
     let blocks = grounds.into_iter().chain(limit(&record, page_request));
     // A form that comes back goes first, so that its errors are in sight.
@@ -184,7 +186,10 @@ fn decision_form(record: &Record, page_request: &PageRequest, asked: &[Asked]) -
     if asked.contains(&Asked::ConfirmAmount) {
         fields.push(Field::tick("confirm_amount", "Yes, release this money now", false));
     }
-    if asked.contains(&Asked::ReleaseReason) || !record.account.history.trips_since_funding().is_empty() {
+    if Objections::of(&record.account.history) != Objections::default() {
+        let reason = Field::long("release_reason", "Why money is released all the same").one_of_several();
+        fields.push(reason.hint("Needed to release money past a blocker or an open question, or beyond the ask."));
+    } else if asked.contains(&Asked::ReleaseReason) || !record.account.history.trips_since_funding().is_empty() {
         let reason = Field::long("release_reason", "Why more money is released").one_of_several();
         fields.push(reason.hint("Needed for money beyond the ask, or after a kill criterion has tripped."));
     }

@@ -18,6 +18,7 @@ pub mod link;
 pub mod lists;
 pub mod new_case;
 pub mod options;
+pub mod panel;
 pub mod portfolio;
 pub mod progress;
 pub mod review;
@@ -59,6 +60,7 @@ pub fn routes() -> Vec<Route> {
         history::routes(),
         sponsor::routes(),
         download::routes(),
+        panel::routes(),
     ];
     features.concat()
 }

@@ -2,7 +2,7 @@
 //!
 //! Blind first: until a view or a decision is on record, the advice is in no page and no download.
 
-use super::{decide, decided, download, progress};
+use super::{decide, decided, download, panel, progress};
 use crate::App;
 use crate::editor::Editor;
 use crate::jobs::Liveness;
@@ -10,6 +10,7 @@ use crate::page::{Link, Page, link, segment, with_aside};
 use crate::page_request::{Answer, Failure, PageRequest, Reply};
 use kriterion_engine::life::{Account, Life, Recorded};
 use kriterion_engine::store::{Manifest, Run, Status};
+use kriterion_engine::workspace::People;
 use kriterion_web::document::{Block, Document, Text};
 use kriterion_web::wording::{date, time, word};
 use kriterion_web::{Advice, Report};
@@ -20,6 +21,8 @@ pub struct Record {
     pub life: Life,
     pub account: Account,
     pub liveness: Liveness,
+    /// The people of the workspace, if it has any.
+    pub list: Option<People>,
     case_url: Option<String>,
 }
 
@@ -37,8 +40,12 @@ pub fn show(app: &App, page_request: &PageRequest) -> Answer {
         Reply::Page(page) => page.buttons(download::buttons(&record.url("/paper"))).show(),
         other => Ok(other),
     };
+    if let Some(awaiting) = record.awaiting().filter(|_| record.life.decision.is_none()) {
+        return decide::countersign::pending(&record, awaiting, page_request);
+    }
     match record.disclosure() {
         _ if !record.has_advice() => progress::show(app, &record),
+        _ if record.awaits_people() => panel::overview(&record, page_request),
         Advice::Omitted => decide::ask_first_view(&record, decide::first_view_form(&record)).and_then(with_downloads),
         Advice::Folded => analysis(&record),
         Advice::Open => decided::show(&record).and_then(with_downloads),
@@ -105,7 +112,8 @@ impl Listed {
     pub fn summary(&self) -> Text {
         let state = match (self.liveness, self.manifest.status, &self.life.decision) {
             (Liveness::Here | Liveness::Elsewhere, ..) => "The committee is at work",
-            (_, Status::Complete, None) if self.life.first_view.is_none() && !self.manifest.has_no_model() => {
+            (_, Status::Complete, None) if !self.life.panel().sealed.is_empty() => "Members are giving their views",
+            (_, Status::Complete, None) if self.life.awaits_first_view() && !self.manifest.has_no_model() => {
                 "Ready for your view"
             }
             (_, Status::Complete, None) => "Ready for your decision",
@@ -135,7 +143,11 @@ impl Record {
             cases.find(|case| case.files.brief("id") == Some(&manifest.case_id)).map(|case| case.site.url(""));
         // The account reads the runs beside this one, so none of them may lead outside.
         let account = app.workspace.runs_dir().and_then(|_| Ok(Account::of_run(&folder)?))?;
-        Ok(Self { run: Run::load(&folder)?, life: Life::load(&folder)?, account, liveness, case_url })
+        let list = match page_request.actor().people() {
+            Some(people) => Some(people.clone()),
+            None => kriterion_service::panel::people(folder.path())?,
+        };
+        Ok(Self { run: Run::load(&folder)?, life: Life::load(&folder)?, account, liveness, list, case_url })
     }
 
     pub fn url(&self, page: &str) -> String {
@@ -150,8 +162,12 @@ impl Record {
         let tabs = [("This run", ""), ("Board paper", "/paper")];
         let mut tabs =
             tabs.map(|(text, page)| Link { marked: page == tab, ..Link::new(text, self.url(page)) }).to_vec();
+        if self.list.is_some() && self.has_advice() {
+            tabs.push(Link { marked: tab == panel::TAB, ..Link::new(panel::TITLE, self.url(panel::TAB)) });
+        }
+        let has_corrections = self.run.deliberation.audit.is_some() || !self.life.panel().corrections().is_empty();
         // Even that there are corrections would give the advice away, so every audit has the tab once it is unsealed.
-        if self.run.deliberation.audit.is_some() && self.disclosure() != Advice::Omitted {
+        if has_corrections && self.disclosure() != Advice::Omitted {
             tabs.push(Link { marked: tab == "/corrections", ..Link::new("Corrections", self.url("/corrections")) });
         }
         tabs.extend(self.case_url("").map(|case| Link::new("Back to the case", case)));

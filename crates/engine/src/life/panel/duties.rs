@@ -63,6 +63,12 @@ pub fn awaited(account: &Account, panel: &Panel, people: &People) -> Vec<Partici
     people.people.iter().filter(|person| is_awaited(account, panel, person)).map(Into::into).collect()
 }
 
+/// True while a run has sealed views, or a member who has still to give one.
+pub fn awaits_members(account: &Account, run: &str, people: &People) -> bool {
+    let panel = account.history.panel(run);
+    !panel.sealed.is_empty() || people.people.iter().any(|person| is_awaited(account, &panel, person))
+}
+
 /// Members give views. Where there is no member to hear, an approver gives one before reading the advice.
 pub fn may_give_view(account: &Account, actor: &Actor) -> Result<(), Refusal> {
     let (_, people) = listed(actor)?;

@@ -15,7 +15,7 @@ mod view;
 pub use act::{Answer, Closing, Despite, PanelAct, Participant, Question, View};
 pub use closing::close;
 pub(super) use closing::{before_countersignature, before_decision};
-pub use duties::{Duty, Task, awaited, duties, may_answer, may_close, may_give_view, may_question};
+pub use duties::{Duty, Task, awaited, awaits_members, duties, may_answer, may_close, may_give_view, may_question};
 pub use objections::{HeldBlocker, Objections, OpenQuestion};
 pub use proposals::{BlockerForm, CorrectionForm};
 pub use questions::{answer, question};
