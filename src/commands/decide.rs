@@ -50,7 +50,7 @@ pub struct Args {
     /// Why the decision that stands is corrected. It stays on record
     #[arg(long, value_name = "TEXT", requires = "action")]
     reason: Option<String>,
-    /// Why money is released beyond the ask, or after a kill criterion has tripped
+    /// Why money is released beyond the ask or after a kill criterion has tripped, or why a budget round is broken
     #[arg(long, value_name = "TEXT", requires = "action")]
     release_reason: Option<String>,
     /// In a correction: the money of the earlier decision never went out

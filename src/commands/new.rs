@@ -2,6 +2,7 @@ use crate::act_as::ActAs;
 use crate::{examples, terminal};
 use clap::builder::PossibleValuesParser;
 use kriterion_service::edit;
+use kriterion_service::round::example as workspace;
 use std::path::PathBuf;
 
 /// Start a case, blank or from an example
@@ -11,14 +12,20 @@ pub struct Args {
     dir: PathBuf,
     #[command(flatten)]
     who: ActAs,
-    /// Copy one of the fictional examples
-    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(examples::names()))]
+    /// Copy one of the fictional examples; budget-round is a workspace of eight cases
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(examples::names().chain([workspace::NAME])))]
     example: Option<String>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let companions = args.example.as_deref().map(examples::companions).unwrap_or_default();
     let author = args.who.author(&args.dir)?;
+    if args.example.as_deref() == Some(workspace::NAME) {
+        let (ids, path) = (workspace::create(&args.dir, &[], &author)?, args.dir.display());
+        terminal::print(format!("Created {path}: {}, and in cases: {}", workspace::JOURNAL, ids.join(", ")));
+        terminal::note(format!("hint: choose among them with `kriterion round {path} --budget {}`", workspace::BUDGET));
+        return Ok(());
+    }
     let folder = edit::start(&args.dir, args.example.as_deref().and_then(examples::find), &companions, author)?;
     let sources = folder.sources()?;
     let mut files: Vec<String> = sources.files().into_iter().chain(companions).map(|(name, _)| name).collect();

@@ -1,1 +1,44 @@
-//! Budget rounds.
+//! A budget round from the command line. Its decisions are a test's, and its seats are scripted.
+
+use crate::common::Sandbox;
+use crate::corrections::{audit, helpdesk, lower_share};
+use serde_json::json;
+
+#[test]
+fn the_guide_is_true() {
+    let sandbox = Sandbox::new();
+    sandbox.follow_guide("docs/rounds.md");
+    assert!(sandbox.read("round.html").contains("An illustration, not a real decision."));
+
+    let round = sandbox.json("round office --budget 2000000");
+    assert_eq!(round["selected"][0]["case_id"], "crm-build");
+    assert_eq!(round["left_out"][0]["reason"], "It cannot go with In-house CRM: one excludes the other.");
+    assert!(sandbox.fails("round office --budget 100k").contains("`payment-security` (mandatory) £250,000"));
+    assert_eq!(sandbox.run("round office").code, Some(2));
+    sandbox.write("runs/other", "");
+    assert!(sandbox.fails("round office --budget 2m").contains("--runs-dir"));
+}
+
+#[test]
+fn upheld_corrections_count_unless_they_are_sealed_or_the_case_has_changed() {
+    let npvs = |sandbox: &Sandbox| {
+        let round = sandbox.json("round --budget 9m");
+        let entry = round["selected"].get(0).unwrap_or(&round["left_out"][0]).clone();
+        ["as_submitted", "on_the_evidence"].map(|basis| entry["npvs"][basis].as_f64().unwrap().round())
+    };
+    let sandbox = helpdesk();
+    audit(&sandbox, json!([lower_share()]), "--sealed");
+    assert_eq!(npvs(&sandbox), [500e3, 500e3]);
+    assert!(!sandbox.ok("round --budget 9m").contains("250"));
+
+    sandbox.ok("decide a --first-view PILOT --owner tester");
+    assert_eq!(npvs(&sandbox), [500e3, -250e3]);
+    assert_eq!(sandbox.json("round --budget 9m")["selected"], json!([]));
+    assert_eq!(sandbox.json("round --budget 9m --basis submitted")["npv"].as_f64().map(f64::round), Some(500e3));
+
+    let case = sandbox.read("case/case.toml");
+    sandbox.write("case/case.toml", case.replace("[case]", "[case]\nmandatory = true"));
+    assert_eq!(npvs(&sandbox), [500e3, -250e3]);
+    sandbox.write("case/case.toml", case.replacen("claim = \"", "claim = \"Since then: ", 1));
+    assert_eq!(npvs(&sandbox), [500e3, 500e3]);
+}

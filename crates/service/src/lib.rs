@@ -20,5 +20,6 @@ pub mod panel;
 pub mod paper;
 pub mod people;
 pub mod record;
+pub mod round;
 
 pub use error::{AtField, Error, ErrorKind, Result};

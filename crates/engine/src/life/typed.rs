@@ -28,7 +28,7 @@ pub fn date(text: &str) -> Result<Date> {
 }
 
 /// Text that must be there, without the space around it.
-pub(super) fn text(what: &str, text: &str) -> Result<String> {
+pub fn text(what: &str, text: &str) -> Result<String> {
     match text.trim() {
         "" => Err(Error::new(
             format!("the {what} is empty"),

@@ -13,9 +13,10 @@ use kriterion_core::money::count;
 use kriterion_core::records::ValueChange;
 use kriterion_engine::actuals::{self, ActualsFolder};
 use kriterion_engine::case_folder::{CaseFolder, Edit, EditKind};
+use kriterion_engine::life::rounds::Adoption;
 use kriterion_engine::life::{self, Account, Act, Filed};
 use kriterion_engine::store::{Manifest, RunFolder, Status};
-use kriterion_engine::workspace::{Authority, Workspace};
+use kriterion_engine::workspace::{Authority, Workspace, WorkspaceEvent};
 use kriterion_web::wording::capital;
 use serde::Serialize;
 use std::path::Path;
@@ -96,6 +97,10 @@ pub fn of_case(folder: &CaseFolder, runs_dir: &Path) -> Result<History> {
         }
         Err(error) => warnings.push(format!("its actuals are left out: {}", error.message)),
     }
+    match Workspace::with_acts_around(runs_dir).map(|workspace| workspace.acts::<Adoption>()).transpose() {
+        Ok(rounds) => entries.extend(rounds.iter().flatten().filter_map(|event| Entry::of_adoption(event, &case_id))),
+        Err(error) => warnings.push(format!("its budget rounds are left out: {}", error.message)),
+    }
     if lists.is_none() && entries.iter().any(|entry| entry.person.is_some()) {
         warnings.push("there is no list of people here, so nothing shows that each key is the named person's".into());
     }
@@ -159,6 +164,18 @@ impl Entry {
     fn of_act(act: &Filed<Act>) -> Self {
         let summary = view::plain(&kriterion_web::act_in_words(act));
         Self { run: Some(act.run.clone()), ..Self::new(act.time, EntryKind::Act, act.name(), act.by.as_ref(), summary) }
+    }
+
+    /// `None` when the round did not consider the case.
+    fn of_adoption(event: &WorkspaceEvent<Adoption>, case_id: &str) -> Option<Self> {
+        let Adoption { number, owner, round, .. } = &event.record;
+        let (advice, entry) = (&round.advice, round.advice.entry(case_id)?);
+        let place = match entry.amount.filter(|_| advice.selects(case_id)) {
+            Some(amount) => format!("allocates {} to the case", advice.currency().full(amount.units())),
+            None => "leaves the case out".into(),
+        };
+        let summary = format!("{owner} adopted budget round {number}, which {place}. {}", entry.reason);
+        Some(Self::new(event.time, EntryKind::Act, "adoption of a round", event.by.as_ref(), summary))
     }
 
     fn of_actuals(entry: &actuals::Entry) -> Self {

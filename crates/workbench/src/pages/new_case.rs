@@ -9,6 +9,7 @@ use crate::page_request::{Answer, PageRequest, Reply};
 use kriterion_core::load::Sources;
 use kriterion_engine::case_folder::{self, CaseFolder};
 use kriterion_service::edit::{self, CaseFiles, Changes, NewCase};
+use kriterion_service::round::example as workspace;
 
 pub fn blank(app: &App, page_request: &PageRequest) -> Answer {
     let asked =
@@ -45,8 +46,18 @@ pub fn example(app: &App, page_request: &PageRequest) -> Answer {
         Choice::new(name, files.brief("title").unwrap_or(name))
             .hint(files.brief("decision_requested").unwrap_or_default())
     };
-    let choices = Field::radios("example", "Example", app.examples.iter().map(choice).collect());
-    let form = Form::new("/examples", "Open a copy").fields([choices]).back("/").filled(page_request);
+    let several =
+        Choice::new(workspace::NAME, workspace::TITLE).hint("Which of them should we fund, with £2m to spend?");
+    let choices = Field::radios("example", "Example", app.examples.iter().map(choice).chain([several]).collect());
+    let mut form = Form::new("/examples", "Open a copy").fields([choices]).back("/").filled(page_request);
+    if page_request.posted && form.text("example") == workspace::NAME {
+        // Its cases go where any new case does, so a link there is refused.
+        app.workspace.new_cases()?;
+        match workspace::create(app.workspace.root(), &ids_in_use(app), &page_request.actor().into()) {
+            Ok(_) => return Ok(Reply::to(format!("{}?budget={}", super::round::PAGE, workspace::BUDGET))),
+            Err(error) => form.refuse_for(error.at("example")),
+        }
+    }
     if let Some((name, sources)) = app.examples.iter().find(|(name, _)| *name == form.text("example")) {
         let folder =
             edit::copy_example(&app.workspace.new_cases()?, name, sources, &ids_in_use(app), page_request.actor())?;

@@ -67,7 +67,9 @@ pub fn show(app: &App, page_request: &PageRequest) -> Answer {
     let page =
         PortfolioPage::with_rows(&portfolio, rows).link_reviews(|due| run::url(&due.run, "/review"), "/reviews.ics");
     let top = waiting.into_iter().fold(Page::new("Portfolio"), |top, waiting| top.blocks([waiting]));
-    top.buttons(starts).blocks(warnings(&notes).chain(page.blocks()).chain(kept_in(app))).show()
+    top.buttons(starts.into_iter().chain([Link::new("Budget round", super::round::PAGE)]))
+        .blocks(warnings(&notes).chain(page.blocks()).chain(kept_in(app)))
+        .show()
 }
 
 pub fn calendar(app: &App, _: &PageRequest) -> Answer {
