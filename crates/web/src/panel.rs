@@ -126,9 +126,11 @@ impl<'a> PanelView<'a> {
         let moved = Block::listed("Who moved", members.iter().flat_map(|member| self.moves(member)));
         let each = members.iter().map(|member| {
             let latest = member.latest();
-            let blocks =
-                self.view(&latest.view).into_iter().chain([Block::note(format!("Given {}.", time(latest.time)))]);
-            Block::part(&member.person.name, blocks.collect())
+            let first = member.first().filter(|first| first.view.reasons != latest.view.reasons);
+            let first_reasons = first.map(|first| first.view.reasons.join(" ")).filter(|reasons| !reasons.is_empty());
+            let first_reasons = first_reasons.map(|it| text![" The reasons at first: ", self.citations.prose(&it)]);
+            let given = Block::note(text![format!("Given {}.", time(latest.time)), first_reasons]);
+            Block::part(&member.person.name, self.view(&latest.view).into_iter().chain([given]).collect())
         });
         [table, moved.unwrap_or_else(|| Block::paragraph("No one has moved."))].into_iter().chain(each).collect()
     }
@@ -251,15 +253,15 @@ impl<'a> PanelView<'a> {
     }
 
     /// It follows "would correct".
-    fn change(&self, Priced { correction, label, before, after, npv, .. }: &Priced) -> Text {
+    fn change(&self, Priced { correction, label, before, after, npv, change: moves_by, .. }: &Priced) -> Text {
         let change = match before {
             Some(before) => format!("{label} from {before} to {after}"),
             None => format!("the case by adding {label}, {after}"),
         };
         let event =
             correction.event.as_ref().map(|event| format!(", if this happens: {}", event.trim_end_matches('.')));
-        let npv = Text::figure(self.run.case.currency().short(*npv));
-        text![self.citations.prose(&change), event, ". With that alone, the NPV as submitted would be ", npv, "."]
+        let [from, to] = [npv - moves_by, *npv].map(|npv| Text::figure(self.run.case.currency().short(npv)));
+        text![self.citations.prose(&change), event, ". That alone takes the NPV from ", from, " to ", to, "."]
     }
 
     fn quote(&self, quote: &Quote) -> Block {

@@ -3,4 +3,5 @@
 mod account;
 mod boundaries;
 mod edit;
+mod panel;
 mod people;
