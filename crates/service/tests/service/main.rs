@@ -5,3 +5,4 @@ mod boundaries;
 mod edit;
 mod panel;
 mod people;
+mod round;
