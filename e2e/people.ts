@@ -103,6 +103,7 @@ async function giveViews({ sponsor, member, approver, countersigner }: Team): Pr
 async function decideAndCountersign({ member, approver, countersigner }: Team): Promise<void> {
   await takeUp(approver, "Decide");
   await approver.sees("Your limit is £100,000");
+  await approver.sees("which needs a countersignature");
   await approver.tick("Pilot", "Modify");
   await approver.type({ "Money to release now": "£420,000", "Your reasons": "A script decided this, as a test." });
   await approver.at("Decide");
@@ -121,6 +122,20 @@ async function decideAndCountersign({ member, approver, countersigner }: Team): 
   await countersigner.sees("The decision is countersigned");
   await countersigner.at("The decision");
   assert.equal(released(), 420_000);
+
+  await takeUp(approver, "Write the outcome contract");
+  await approver.type({
+    "What is measured": "Weekly use",
+    Today: "0%",
+    Target: "60%",
+    "Where it is read": "The usage log",
+    "Stop if it is worse than": "30%",
+    "Review date": `1 June ${new Date().getFullYear() + 2}`,
+    "The decision to take then": "Roll out, or stop",
+  });
+  await approver.page.getByLabel("Who answers for the outcome").selectOption(named("sponsor"));
+  await approver.press("Sign the contract");
+  await approver.sees("The outcome contract is signed");
 }
 
 async function leave({ member, sponsor, countersigner }: Team): Promise<void> {
@@ -129,7 +144,7 @@ async function leave({ member, sponsor, countersigner }: Team): Promise<void> {
   await member.press("Evidence");
   await member.at("Evidence");
   await countersigner.page.goto(`${origin}/people`);
-  await countersigner.page.getByRole("row", { name: named("member") }).getByRole("link", { name: "Edit" }).click();
+  await countersigner.press(named("member"));
   await countersigner.at("Change");
   await countersigner.press("Remove from the list");
   await countersigner.type({ Why: "A test of removal." });

@@ -1,6 +1,7 @@
 //! Work that outlives the tab: each job has a thread, and pages look in on it.
 
 use crate::lock;
+use crate::page_request::PageRequest;
 use kriterion_engine::driver::Event;
 use kriterion_engine::store::{CallId, Manifest, RunFolder, Status};
 use kriterion_engine::{Error, Result};
@@ -33,6 +34,8 @@ pub struct Runs(Mutex<HashMap<String, RunJob>>);
 
 struct RunJob {
     case_id: String,
+    /// The id of the person who started or resumed it.
+    person: String,
     job: Arc<Job>,
 }
 
@@ -94,14 +97,14 @@ impl Job {
 impl Runs {
     /// Freezes the run, goes on with it in the background, and returns its id. If the committee is at work on the
     /// case already, as after a double click, nothing is started and that run's id is returned.
-    pub fn start(&self, prepared: Prepared) -> kriterion_service::Result<String> {
+    pub fn start(&self, page_request: &PageRequest, prepared: Prepared) -> kriterion_service::Result<String> {
         let (mut jobs, case_id) = (lock(&self.0), prepared.protocol.setup().case.brief.id.clone());
         if let Some((id, _)) = jobs.iter().find(|(_, run)| run.case_id == case_id && run.is_live()) {
             return Ok(id.clone());
         }
         let (started, job) = (prepared.start()?, Arc::<Job>::default());
         let id = started.folder().id();
-        jobs.insert(id.clone(), RunJob { case_id, job: job.clone() });
+        jobs.insert(id.clone(), RunJob { case_id, person: page_request.person_id().into(), job: job.clone() });
         job.spawn(move |job| {
             started.finish(job.notices(), &job.cancel, &mut |event| job.follow(event))?;
             Ok(())
@@ -111,6 +114,11 @@ impl Runs {
 
     pub fn job(&self, folder: &RunFolder) -> Option<Arc<Job>> {
         lock(&self.0).get(&folder.id()).map(|run| run.job.clone())
+    }
+
+    /// The job, if it is this person's to cancel.
+    pub fn own_job(&self, page_request: &PageRequest, folder: &RunFolder) -> Option<Arc<Job>> {
+        lock(&self.0).get(&folder.id()).filter(|run| run.person == page_request.person_id()).map(|run| run.job.clone())
     }
 
     /// The manifest, and who is writing the run. A dead run's manifest also says `running`, so the lock decides.

@@ -18,8 +18,14 @@ const EXPECTED: &str = "
     /reviews.ics                          | all             |
     /people                               | all             |
     /people/new                           | admin           | admin
+    /people/sign                          | admin           | admin
     /people/{person}/edit                 | admin           | admin
     /people/{person}/remove               | admin           | admin
+    /round                                | all             | all
+    /round/adopt                          | approver        | approver
+    /round/advice/{terms}/{file}          | all             |
+    /rounds/{number}                      | all             |
+    /rounds/{number}/{file}               | all             |
     /new                                  | author          | author
     /examples                             | author          | author
     /cases/{case}                         | all             |
@@ -40,6 +46,10 @@ const EXPECTED: &str = "
     /cases/{case}/documents/{reading}     | author          | author
     /cases/{case}/committee               | all             | author approver
     /cases/{case}/appraise                | author approver | author approver
+    /cases/{case}/actuals                 | all             |
+    /cases/{case}/actuals/import          | author          | author
+    /cases/{case}/actuals/mapping         | author          | author
+    /cases/{case}/actuals/undo            | author          | author
     /cases/{case}/options                 | all             | author
     /cases/{case}/options/{entry}         | author          | author
     /cases/{case}/options/{entry}/delete  | author          | author
@@ -49,6 +59,8 @@ const EXPECTED: &str = "
     /runs/{run}                           | all             |
     /runs/{run}/paper                     | all             |
     /runs/{run}/paper.html                | all             |
+    /runs/{run}/paper.pdf                 | all             |
+    /runs/{run}/paper.docx                | all             |
     /runs/{run}/cancel                    | author approver | author approver
     /runs/{run}/resume                    | author approver | author approver
     /runs/{run}/corrections               | all             | author
@@ -82,6 +94,7 @@ struct Expected {
 }
 
 /// One case, whose run awaits the views of `member` and `early`. The second has given theirs, and put a question.
+/// A budget round is in force.
 struct Office {
     sandbox: Sandbox,
     workbench: SharedWorkbench,
@@ -107,6 +120,11 @@ impl Expected {
             ("{person}", "early"),
             ("{number}", "1"),
             ("{reading}", "1"),
+            ("{terms}", "budget%3D10m"),
+            ("{file}", "paper.html"),
+            ("/round/adopt", "/round/adopt?budget=10m"),
+            (".pdf", ".pdf?anyway=yes"),
+            (".docx", ".docx?anyway=yes"),
             ("/text", "/text?file=case.toml"),
         ];
         parts.iter().fold(self.pattern.into(), |address, (part, value)| address.replace(part, value))
@@ -130,6 +148,8 @@ impl Office {
             [("action", "STOP"), ("because", SEALED_WORDS), ("blocker", SEALED_WORDS), ("blocker_cite", "ev-001")];
         early.submit("/runs/sealed/my-view", &view).says("Your view is recorded").says(SEALED_WORDS);
         early.submit("/runs/sealed/question", &[("text", "Is this a test?")]).says("Your question is recorded");
+        let approver = workbench.sign_in("approver");
+        approver.submit("/round/adopt?budget=10m", &[("rationale", "A test")]).says("The round is adopted");
         Self { sandbox, workbench }
     }
 
@@ -215,7 +235,7 @@ fn every_route_answers_each_role_that_it_is_for_and_shows_no_sealed_view() {
     // The same reading finds the view once it is unsealed.
     let approver = &listed[3].1;
     approver.submit("/runs/sealed/close", &[("reason", "A test")]).says("The views are closed");
-    for page in ["people", "paper", "paper.html"] {
+    for page in ["people", "paper", "paper.html", "paper.pdf?anyway=yes", "paper.docx?anyway=yes"] {
         assert!(office.read(&listed[0].1, &format!("/runs/sealed/{page}")).1.contains(SEALED_WORDS), "{page}");
     }
 

@@ -114,7 +114,7 @@ fn a_decision_above_a_limit_waits_on_the_home_page_of_whoever_can_countersign_it
     senior.send(&signing, &[]).says("The decision is countersigned");
     assert_eq!(released(), Some(5_000.0));
     junior.get("/").says("Write the outcome contract");
-    sandbox.ok("validate-run plain");
+    assert_eq!(junior.get("/runs/plain/contract").value("owner"), "Test junior");
 }
 
 #[test]
@@ -125,11 +125,11 @@ fn an_admins_change_holds_from_the_next_request() {
     let outdated = admin.get("/people/first/edit");
     admin.submit("/people/first/edit", &[("roles", "reader"), ("reason", "A test")]).says("is changed");
     assert_eq!(first.get("/new").status, 403);
-    admin.send(&outdated, &[("name", "Renamed"), ("reason", "A test")]).says("after you opened");
+    admin.send(&outdated, &[("name", "Renamed"), ("reason", "A test")]).says("after you began");
     assert_eq!(first.get("/new").status, 403);
 
     let new = [("id", "third"), ("name", "Test third"), ("email", "third@example.test"), ("roles", "approver")];
-    admin.submit("/people/new", &[&new[..], &[("limit", "£250k"), ("reason", "A test")]].concat()).says("£250,000");
+    admin.submit("/people/new", &[&new[..], &[("limit", "250k"), ("reason", "A test")]].concat()).says("250,000");
     workbench.sign_in("third").get(DECIDE).says("Your limit is £250,000");
 }
 
@@ -155,7 +155,7 @@ fn a_run_with_no_model_is_decided_by_one_person_with_no_view_and_no_disposition(
     sandbox.ok("run case --no-model --run-id plain");
     let browser = Browser::start(&mut sandbox.command("serve --port 0"));
     browser.get("/").says("Ready for your decision");
-    assert!(browser.get("/runs/plain").html.contains("decide\">Decide<"));
+    assert!(!browser.get("/runs/plain").says("Record a decision").text().contains("Reveal"));
     let form = browser.get(DECIDE);
     assert!(!form.html.contains("name=\"disposition\"") && !form.html.contains("name=\"overrides\""));
     browser.send(&form, &[("action", "DEFER"), ("rationale", "A test")]).says("The decision is recorded");

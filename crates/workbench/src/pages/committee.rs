@@ -65,7 +65,7 @@ pub fn start(app: &App, page_request: &PageRequest) -> Answer {
             let request = RunRequest { condition, recipe, sealed: true, ..request };
             let prepared = prepare_with(request, route.models.with_model(&spec))?;
             warnings.extend(prepared.warnings.clone());
-            app.runs.start(prepared)
+            app.runs.start(page_request, prepared)
         };
         match form.is_sound().then(start) {
             Some(Ok(id)) => return Ok(Reply::Redirect(run::url(&id, ""), crate::page::warnings(&warnings).collect())),

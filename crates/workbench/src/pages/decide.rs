@@ -24,7 +24,9 @@ const QUESTIONS: [Asked; 3] = [Asked::ConfirmAmount, Asked::ReleaseReason, Asked
 
 pub fn first_view(app: &App, page_request: &PageRequest) -> Answer {
     let record = Record::open(app, page_request)?;
-    if !page_request.posted || !record.has_advice() || record.disclosure() != Advice::Omitted {
+    // Listed people give their views as members do.
+    let is_asked = record.has_advice() && record.disclosure() == Advice::Omitted && record.list.is_none();
+    if !page_request.posted || !is_asked {
         return Ok(Reply::to(record.url("")));
     }
     let mut form = first_view_form(&record).filled(page_request);
@@ -128,15 +130,18 @@ fn limit(record: &Record, page_request: &PageRequest) -> Option<Block> {
     let currency = record.run.case.currency();
     let limit = people.currency.as_deref().map_or(currency, Currency).full(limit);
     let released = Funding::before(&record.run, &record.account.history, None).released;
+    let earlier = match released > 0.0 {
+        true => format!(", including the {} already released on this one", currency.full(released)),
+        false => String::new(),
+    };
     let text = match people.currency.as_deref() {
         Some(own) if own != currency.0 => format!(
             "Your limit is {limit}, and this case is in {}, so any money that you release needs a countersignature.",
             currency.0
         ),
         _ => format!(
-            "Your limit is {limit} for all that is released on one case, and other decisions have released {} on this \
-             one. Above that limit, your decision releases nothing until another approver countersigns it.",
-            currency.full(released)
+            "Your limit is {limit} for all that is released on one case{earlier}. A decision that goes above it releases \
+             nothing until another approver countersigns it."
         ),
     };
     Some(Block::notice(Tone::Neutral, ("limit", limit), text))
@@ -188,10 +193,16 @@ fn decision_form(record: &Record, page_request: &PageRequest, asked: &[Asked]) -
     }
     if Objections::of(&record.account.history) != Objections::default() {
         let reason = Field::long("release_reason", "Why money is released all the same").one_of_several();
-        fields.push(reason.hint("Needed to release money past a blocker or an open question, or beyond the ask."));
+        fields.push(reason.hint(
+            "Needed to release money past a blocker or an open question, beyond the ask, or against a budget round.",
+        ));
     } else if asked.contains(&Asked::ReleaseReason) || !record.account.history.trips_since_funding().is_empty() {
-        let reason = Field::long("release_reason", "Why more money is released").one_of_several();
-        fields.push(reason.hint("Needed for money beyond the ask, or after a kill criterion has tripped."));
+        let reason = Field::long("release_reason", "Why this is an exception").one_of_several();
+        fields.push(
+            reason.hint(
+                "Needed for money beyond the ask, after a kill criterion has tripped, or against a budget round.",
+            ),
+        );
     }
     let disposition = Field::radios("disposition", "How does that stand to the advice?", dispositions)
         .values(earlier.and_then(|decision| decision.disposition).map(|disposition| disposition.to_string()));

@@ -1,20 +1,26 @@
 //! A decided run: where its investment stands, and what a person can do about it.
 
+use super::decide::countersign;
 use super::run::{self, Record};
+use crate::access::Who;
 use crate::page::{Link, link};
-use crate::page_request::Answer;
+use crate::page_request::{Answer, PageRequest};
 use kriterion_engine::life::{Account, State};
 use kriterion_web::document::{Block, Text};
 use kriterion_web::wording::date;
 use kriterion_web::{Advice, Analysis};
 
-pub fn show(record: &Record) -> Answer {
-    let mut steps = steps(&record.account);
+pub fn show(record: &Record, page_request: &PageRequest) -> Answer {
+    let mut steps = Vec::from_iter(countersign::step(record, page_request).into_iter().chain(steps(&record.account)));
     let release = record.account.release_to_contract(&record.run.folder.id());
     let signed = release.filter(|release| release.contract.is_some() && record.account.state != State::Stopped);
+    let signed = signed.filter(|_| page_request.is(Who::Approvers));
     steps.extend(signed.map(|release| Link::new("Replace the contract", run::url(&release.decision.run, "/contract"))));
-    steps.push(Link::new("Correct the decision", record.url("/decide")));
-    steps.extend(record.case_url("/committee").map(|page| Link::new("Revisit the case", page)));
+    let may_decide = record.account.may_decide(page_request.actor()).is_ok();
+    steps.extend(may_decide.then(|| Link::new("Correct the decision", record.url("/decide"))));
+    let committee =
+        record.case_url("/committee").filter(|page| page_request.caller.barred_from_sending(page).is_none());
+    steps.extend(committee.map(|page| Link::new("Revisit the case", page)));
     let document = record.document(Advice::Open);
     let view = |id| document.views.iter().filter(move |view| view.id == Some(id)).flat_map(|view| view.blocks.clone());
     let decision =
@@ -25,7 +31,9 @@ pub fn show(record: &Record) -> Answer {
     let evidence = Block::fold("The evidence", view("evidence").collect());
     let page = record.page("", "The decision").blocks([Analysis::new(&record.run.case, None).realism()]);
     let page = page.blocks(record.report().account_alone()).buttons(steps);
-    page.blocks(decision.chain(history).chain(corrections(&record.account)).chain([evidence])).show()
+    let corrections =
+        corrections(&record.account).filter(|_| page_request.is(Who::AnyOf(&[Who::Authors, Who::Approvers])));
+    page.blocks(decision.chain(history).chain(corrections).chain([evidence])).show()
 }
 
 /// What can be done with funded work. The most pressing comes first, and is marked.

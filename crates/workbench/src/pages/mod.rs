@@ -19,6 +19,7 @@ pub mod lists;
 pub mod new_case;
 pub mod options;
 pub mod panel;
+pub mod people;
 pub mod portfolio;
 pub mod progress;
 pub mod review;
@@ -60,6 +61,7 @@ pub fn routes() -> Vec<Route> {
         history::routes(),
         sponsor::routes(),
         download::routes(),
+        people::routes(),
         panel::routes(),
     ];
     features.concat()

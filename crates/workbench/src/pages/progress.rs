@@ -26,7 +26,7 @@ struct Answered {
     call: CallId,
 }
 
-pub fn show(app: &App, record: &Record) -> Answer {
+pub fn show(app: &App, page_request: &PageRequest, record: &Record) -> Answer {
     let job = app.runs.job(&record.run.folder);
     let state = job.as_ref().map(|job| job.state()).unwrap_or_default();
     if record.liveness == Liveness::Still {
@@ -46,14 +46,16 @@ pub fn show(app: &App, record: &Record) -> Answer {
     let page = record.page("", "The committee is at work").polling().say(about);
     let page = page.progress(state.done, state.expected, text).live([seats(record, &state.asking)?]);
     match record.liveness {
-        Liveness::Here => page.form(Form::new(record.url("/cancel"), "Cancel the run").quiet()).show(),
+        Liveness::Here if app.runs.own_job(page_request, &record.run.folder).is_some() => {
+            page.form(Form::new(record.url("/cancel"), "Cancel the run").quiet()).show()
+        }
         _ => page.show(),
     }
 }
 
 pub fn cancel(app: &App, page_request: &PageRequest) -> Answer {
     let record = Record::open(app, page_request)?;
-    if let Some(job) = app.runs.job(&record.run.folder).filter(|_| page_request.posted) {
+    if let Some(job) = app.runs.own_job(page_request, &record.run.folder).filter(|_| page_request.posted) {
         job.cancel.abandon();
     }
     Ok(Reply::to(record.url("")))
@@ -72,7 +74,7 @@ pub fn resume(app: &App, page_request: &PageRequest) -> Answer {
             Err(error) => form.refuse("", &error),
         }
     }
-    let start = || app.runs.start(prepare_to_resume(folder, route.models)?);
+    let start = || app.runs.start(page_request, prepare_to_resume(folder, route.models)?);
     match form.is_sound().then(start) {
         Some(Ok(id)) => return Ok(Reply::to(super::run::url(&id, ""))),
         Some(Err(error)) => form.refuse("", &error.into()),

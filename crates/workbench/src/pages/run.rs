@@ -4,6 +4,7 @@
 
 use super::{decide, decided, download, panel, progress};
 use crate::App;
+use crate::access::Who;
 use crate::editor::Editor;
 use crate::jobs::Liveness;
 use crate::page::{Link, Page, link, segment, with_aside};
@@ -44,11 +45,11 @@ pub fn show(app: &App, page_request: &PageRequest) -> Answer {
         return decide::countersign::pending(&record, awaiting, page_request);
     }
     match record.disclosure() {
-        _ if !record.has_advice() => progress::show(app, &record),
+        _ if !record.has_advice() => progress::show(app, page_request, &record),
         _ if record.awaits_people() => panel::overview(&record, page_request),
         Advice::Omitted => decide::ask_first_view(&record, decide::first_view_form(&record)).and_then(with_downloads),
-        Advice::Folded => analysis(&record),
-        Advice::Open => decided::show(&record).and_then(with_downloads),
+        Advice::Folded => analysis(&record, page_request),
+        Advice::Open => decided::show(&record, page_request).and_then(with_downloads),
     }
 }
 
@@ -65,7 +66,7 @@ pub fn download(app: &App, page_request: &PageRequest) -> Answer {
 }
 
 /// The question, the figures and the evidence, with nothing that a model wrote.
-fn analysis(record: &Record) -> Answer {
+fn analysis(record: &Record, page_request: &PageRequest) -> Answer {
     let mut document = record.document(Advice::Omitted);
     document.opening.retain(|block| !matches!(block, Block::Notice(notice) if notice.mark.0 == "advice"));
     let (about, next) = match record.run.manifest.has_no_model() {
@@ -74,7 +75,9 @@ fn analysis(record: &Record) -> Answer {
         }
         false => ("Read the analysis below, and then see what the committee advises.", "Reveal the recommendation"),
     };
-    let reveal = || [Link::main(next, record.url("/decide"))];
+    let may_decide = record.account.may_decide(page_request.actor()).is_ok() && page_request.is(Who::Approvers);
+    let about = if may_decide { about } else { "This waits for an approver's decision." };
+    let reveal = || may_decide.then(|| Link::main(next, record.url("/decide")));
     let buttons = reveal().into_iter().chain(download::buttons(&record.url("/paper")));
     let page = record.page("", "Read the analysis").say(about).buttons(buttons);
     page.blocks(document.blocks()).buttons(reveal()).show()

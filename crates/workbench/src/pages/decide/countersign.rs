@@ -42,7 +42,10 @@ pub fn pending(record: &Record, awaiting: &Awaiting, page_request: &PageRequest)
     let page =
         record.page("", "Awaiting a countersignature").blocks([question]).blocks(record.report().account_alone());
     let page = page.buttons(step(record, page_request).into_iter().chain(another));
-    page.blocks([terms(awaiting)].into_iter().chain(signers.map(Block::paragraph))).show()
+    page.blocks(
+        record.people().before_deciding().into_iter().chain([terms(awaiting)]).chain(signers.map(Block::paragraph)),
+    )
+    .show()
 }
 
 pub fn sign(app: &App, page_request: &PageRequest) -> Answer {
@@ -55,7 +58,10 @@ pub fn sign(app: &App, page_request: &PageRequest) -> Answer {
     let paper = Text::join([link("The board paper", record.url("/paper")), "has the full analysis.".into()], " ");
     let page = record.page("", if is_own { "Withdraw your decision" } else { "Countersign" });
     let mut page = page.blocks([Block::Question((&record.run.case.brief.decision_requested).into())]);
-    page = page.blocks(record.report().account_alone()).blocks([terms(awaiting), Block::note(paper)]);
+    page = page
+        .blocks(record.report().account_alone())
+        .blocks(record.people().before_deciding())
+        .blocks([terms(awaiting), Block::note(paper)]);
     let form = match record.account.may_countersign(awaiting, actor) {
         _ if is_own => Form::new(&page_request.path, "Withdraw the decision")
             .hide("intent", DECLINE)
@@ -116,6 +122,10 @@ pub fn terms(awaiting: &Awaiting) -> Block {
         ("To be known before more is released", lines(decision.own_gate())),
         ("Why it corrects the earlier decision", awaiting.correction_reason.as_ref().map(Into::into)),
         ("Why it is released even so", decision.exception.as_ref().map(|exception| (&exception.reason).into())),
+        (
+            "Why it goes ahead despite objections",
+            decision.despite.as_ref().and_then(|it| it.reason.as_ref()).map(Into::into),
+        ),
     ]);
     Block::part("The decision that awaits a countersignature", vec![facts])
 }

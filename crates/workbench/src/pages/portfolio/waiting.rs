@@ -3,6 +3,7 @@
 use crate::access::Who;
 use crate::page::link;
 use crate::page_request::PageRequest;
+use crate::pages;
 use crate::pages::decide::countersign;
 use crate::pages::run::{self, Listed};
 use jiff::civil::Date;
@@ -10,6 +11,7 @@ use kriterion_core::money::Currency;
 use kriterion_engine::life::{ReviewDue, State};
 use kriterion_engine::store::Status;
 use kriterion_service::account::{Account, Portfolio};
+use kriterion_service::panel;
 use kriterion_service::people::Actor;
 use kriterion_web::document::{Block, Text};
 use kriterion_web::wording::{date, lower};
@@ -29,6 +31,7 @@ pub fn part<'a>(
         let reviews = portfolio.reviews.iter().filter(|due| due.case_id == account.case_id && due.date <= today);
         let tasks = countersignatures(account, actor)
             .chain(trip(account, page_request))
+            .chain(panel::duties(account, actor).into_iter().map(|duty| link(&duty.what, pages::panel::address(&duty))))
             .chain(decision(account, newest_run(account), actor))
             .chain(contract(account, page_request))
             .chain(reviews.filter_map(|due| review(due, page_request)));
@@ -60,7 +63,9 @@ fn trip(account: &Account, page_request: &PageRequest) -> Option<Text> {
 fn decision(account: &Account, newest: Option<&Listed>, actor: &Actor) -> Option<Text> {
     let run = newest.filter(|run| run.manifest.status == Status::Complete && run.life.decision.is_none())?;
     let is_referred = account.awaiting.iter().any(|awaiting| awaiting.run == run.id);
-    (!is_referred && account.may_decide(actor).is_ok()).then(|| link("Decide", run::url(&run.id, "")))
+    let awaits_views = panel::awaits_members(account, &run.id, actor.people()?);
+    let is_ready = !is_referred && !awaits_views && account.may_decide(actor).is_ok();
+    is_ready.then(|| link("Decide", run::url(&run.id, "/decide")))
 }
 
 /// It waits for whoever released the money, and for whoever answers for the case.
