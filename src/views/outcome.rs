@@ -27,7 +27,7 @@ pub fn outcome(run: &Run, life: &Life, account: &Account, report: &Path) -> Vec<
         number(usage.output_tokens as f64),
         dollars(usage.cost_usd),
     );
-    let used = if manifest.has_no_model() { "No model was asked, so there is no recommendation.".into() } else { used };
+    let used = (!manifest.has_no_model()).then_some(used);
     let undecided = format!("The run {id} is undecided until a person records a decision with `kriterion decide`.");
     let next = match &run.deliberation.recommendation {
         _ if life::is_sealed(manifest, life) => format!("To unseal the advice, {}.", how_to_unseal(&run.folder)),
@@ -38,7 +38,7 @@ pub fn outcome(run: &Run, life: &Life, account: &Account, report: &Path) -> Vec<
             format!("The advice is {}{amount}. {undecided}", advice.action)
         }
     };
-    let last = [used, next, format!("Report: {}", report.display())].map(Block::paragraph);
+    let last = used.into_iter().chain([next, format!("Report: {}", report.display())]).map(Block::paragraph);
     Report::new(run, life).with_account(account).summary().into_iter().chain(last).collect()
 }
 

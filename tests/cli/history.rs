@@ -172,6 +172,20 @@ fn a_history_that_the_first_release_wrote_opens_and_goes_on() {
 }
 
 #[test]
+fn a_view_is_in_the_history_only_once_it_is_unsealed() {
+    let desk = with_people();
+    desk.write("people.toml", desk.read("people.toml").replace("'approver'", "'approver', 'member'"));
+    desk.ok("run case --no-model --run-id one");
+    let shown = || ["", "--json", "--csv"].map(|flag| desk.ok(&format!("history case {flag}")));
+    desk.ok(&format!("view one --action REJECT --because Unconvincing {}", by("cfo")));
+    for text in shown() {
+        assert!(text.contains("Test cfo") && !text.contains("Unconvincing") && !text.to_lowercase().contains("reject"));
+    }
+    desk.ok(&format!("view one --action PILOT --because Promising {}", by("cio")));
+    assert!(shown().iter().all(|text| text.contains("Unconvincing")));
+}
+
+#[test]
 fn the_history_of_a_sealed_run_does_not_depend_on_its_advice() {
     let shown = |advice| {
         let (desk, server) = (desk(), Server::recommending(advice));

@@ -54,11 +54,14 @@ fn an_appraisal_is_tabled_decided_reviewed_and_revisited() {
 
     desk.fails(&format!("{DECIDE} --owner cio --disposition accept"));
     desk.ok(&format!("{DECIDE} --owner cio"));
-    desk.ok("contract one --owner cio --baseline-date 2020-01-01 --review-date 2020-06-30 --next-decision 'Go on?' --measure Share:0%:40%:Logs");
-    desk.ok("review one --actual Share=25% --actual as-share=25% --date 2020-06-30");
+    desk.ok("contract one --owner cio --baseline-date 2020-01-01 --review-date 2020-06-30 --next-decision 'Go on?' --measure Automated:0%:40%:Logs");
+    desk.ok("review one --actual Automated=25% --actual as-share=25% --date 2020-06-30");
     desk.ok("validate-run one");
     let case = &desk.json("portfolio")["cases"][0];
-    assert_eq!([&case["committed"], &case["npv"], &case["missed"]], [&json!(50e3), &json!(50e3), &json!(["Share"])]);
+    assert_eq!(
+        [&case["committed"], &case["npv"], &case["missed"]],
+        [&json!(50e3), &json!(50e3), &json!(["Automated"])]
+    );
 
     desk.write("case/case.toml", CASE.replace("value = 0.4", "value = 0.25"));
     let revisit = desk.ok("revisit one case --no-model --run-id two");

@@ -2,6 +2,7 @@
 
 use super::{Entry, EntryKind, History, Signature};
 use kriterion_core::money::count;
+use kriterion_engine::case_folder::EditKind;
 use kriterion_web::changes;
 use kriterion_web::document::{Block, Item, Span, Text, Tone};
 use kriterion_web::wording::{capital, time};
@@ -34,7 +35,7 @@ impl Entry {
             }
             (Signature::Signed, Some(name)) => Text::badge(format!("Signed: {name}"), Tone::Good),
             (_, Some(name)) => Text::badge(format!("Unsigned: {name}"), Tone::Neutral),
-            _ if is_outside => Text::badge("No known person", Tone::Caution),
+            _ if is_outside => Text::badge("No author", Tone::Caution),
             _ if self.kind == EntryKind::Run => Text::default(),
             _ => Text::badge("Unsigned", Tone::Neutral),
         };
@@ -44,11 +45,15 @@ impl Entry {
         });
         let faults = self.faults.iter().map(|fault| format!("Fault: {fault}.").into());
         let mut details: Vec<Text> = faults.chain(run).collect();
-        details.extend(self.changes.iter().take(MOST_CHANGES).map(changes::sentence));
-        if let Some(more) = self.changes.len().checked_sub(MOST_CHANGES).filter(|more| *more > 0) {
-            details.push(format!("The CSV has {}.", count(more as f64, "more change")).into());
+        let all = self.changes.len();
+        if self.event == EditKind::Creation.to_string() {
+            details.push(format!("The CSV has the {} that it began with.", count(all as f64, "value")).into());
+        } else {
+            details.extend(self.changes.iter().take(MOST_CHANGES).map(changes::sentence));
+            let more = all.checked_sub(MOST_CHANGES).filter(|more| *more > 0);
+            details.extend(more.map(|more| format!("The CSV has {}.", count(more as f64, "more change")).into()));
         }
-        if self.changes.is_empty() && self.event == "edit" {
+        if self.changes.is_empty() && self.event == EditKind::Edit.to_string() {
             details.push("No value changed, only comments or layout.".into());
         }
         let text = Text::join([heading.into(), (&self.summary).into(), who], " ");
