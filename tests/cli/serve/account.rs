@@ -25,7 +25,7 @@ fn an_odd_amount_is_questioned_and_a_correction_starts_from_the_decision() {
     let refused = browser.submit(DECIDE, &decision("STOP", "£420k"));
     assert!(refused.error("amount").unwrap().contains("releases no money"));
     browser.submit(DECIDE, &decision("HOLD", "£420k")).says("Do you mean to release").says("Yes, release this money");
-    browser.submit(DECIDE, &decision("SCALE", "£5m")).says("over the ask").says("Why more money is released");
+    browser.submit(DECIDE, &decision("SCALE", "£5m")).says("over the ask").says("Why this is an exception");
 
     let (form, stale) = (browser.get(DECIDE), browser.get(DECIDE));
     for _click in 0..2 {
