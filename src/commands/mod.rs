@@ -3,6 +3,7 @@
 mod actuals;
 mod answer;
 mod check;
+mod checkpoint;
 mod close_views;
 mod committee;
 mod compare;
@@ -21,6 +22,7 @@ mod history;
 mod judge;
 mod ledger;
 mod new;
+mod people;
 mod perturbation_diff;
 mod portfolio;
 mod question;
@@ -90,6 +92,8 @@ commands! {
     Continue => go_on,
     History => history,
     Portfolio => portfolio,
+    People => people,
+    Checkpoint => checkpoint,
     Serve => serve,
     Doctor => doctor,
     Evals => evals,

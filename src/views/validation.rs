@@ -9,6 +9,7 @@ pub fn validation(validation: &Validation) -> Vec<Block> {
         let result = match validation.breaches.iter().any(|breach| breach.check == *check) {
             true => "BREACH",
             false if validation.checked.contains(check) => "ok",
+            false if *check == Check::Signatures && validation.signing.unsigned > 0 => "unsigned",
             false => "not checked",
         };
         (Text::from(check.to_string()), Text::from(result))

@@ -20,6 +20,7 @@ mod link;
 mod no_model;
 mod pages;
 mod pairs;
+mod people;
 mod round;
 mod run;
 mod serve;

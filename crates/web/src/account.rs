@@ -6,13 +6,14 @@ use kriterion_core::appraisal::Appraisal;
 use kriterion_core::money::Currency;
 use kriterion_engine::life::{Account, State};
 
-/// The money, the value and whatever is wrong. Empty until someone has released money, unless a record is damaged.
+/// The money, the value and whatever is wrong. Until someone has released money, only what is damaged or awaited.
 pub fn summary(account: &Account) -> Vec<Block> {
     summary_with(account, true)
 }
 
 pub(crate) fn summary_with(account: &Account, shows_npv: bool) -> Vec<Block> {
     let mut blocks = faults(account);
+    blocks.extend(crate::authority::awaiting(account));
     if !account.is_funded() {
         return blocks;
     }

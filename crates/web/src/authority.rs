@@ -3,7 +3,7 @@
 use crate::document::{Block, Text, Tone, text};
 use crate::wording::{capital, lower, name, time, word};
 use kriterion_core::money::Currency;
-use kriterion_engine::life::{Account, Act, Awaiting, Dated, Decision, Filed};
+use kriterion_engine::life::{Account, Awaiting, Dated, Decision};
 use kriterion_engine::workspace::{Authority, Role, Roster};
 use kriterion_people::key_fingerprint;
 use std::collections::BTreeSet;
@@ -23,56 +23,38 @@ pub fn awaiting(account: &Account) -> Vec<Block> {
     account.awaiting.iter().map(notice).collect()
 }
 
-/// All that someone who is asked to countersign should know of the decision.
-pub fn referral(awaiting: &Awaiting) -> Block {
+/// All that a countersignature would agree to. How it stands to the advice gives that away, so it can be left out.
+pub fn referral(awaiting: &Awaiting, with_advice: bool) -> Block {
     let decision = &awaiting.decision;
-    let currency = Currency(&decision.currency);
-    let money = |amount: f64| Text::figure(currency.full(amount));
-    let exception = decision.exception.as_ref();
+    let money = |amount: Option<f64>| amount.map(|amount| Text::figure(Currency(&decision.currency).full(amount)));
+    let lines = |lines: Vec<String>| (!lines.is_empty()).then(|| lines.join("; ").into());
     let facts = Block::facts([
         ("Decision", Some(word(decision.action).into())),
-        ("Would release", Some(decision.amount.map_or(Text::absent("not set"), money))),
-        ("Total for the case", Some(awaiting.total.map_or(Text::absent("cannot be added up"), money))),
-        ("Option", decision.option.as_deref().map(|option| name(option).into())),
-        ("Stage", decision.stage.as_deref().map(|stage| name(stage).into())),
-        ("Made by", Some(format!("{}, on {}", decision.owner, time(awaiting.time)).into())),
-        ("Reasons", Some(text![&decision.rationale])),
-        ("Corrects the decision because", awaiting.correction_reason.as_ref().map(Text::from)),
+        ("Option", decision.option.as_deref().map(|id| name(id).into())),
+        ("Stage", decision.stage.as_deref().map(|id| name(id).into())),
+        ("Money to release", money(decision.amount)),
+        ("The case's total would be", Some(money(awaiting.total).unwrap_or(Text::absent("not known")))),
+        ("Decided by", Some(format!("{}, {}", decision.owner, time(awaiting.time)).into())),
+        ("On the advice", decision.disposition.filter(|_| with_advice).map(|disposition| word(disposition).into())),
+        ("Reasons", Some((&decision.rationale).into())),
+        ("Advice set aside", lines(decision.overrides.clone()).filter(|_| with_advice)),
+        ("To be known before more is released", lines(decision.own_gate())),
+        ("Why it corrects the earlier decision", awaiting.correction_reason.as_ref().map(Into::into)),
+        ("Why it is released even so", decision.exception.as_ref().map(|exception| (&exception.reason).into())),
         (
-            "Out of the ordinary",
-            exception.map(|it| format!("It releases money {}, because: {}", it.grounds(currency), it.reason).into()),
+            "Why it goes ahead despite objections",
+            decision.despite.as_ref().and_then(|it| it.reason.as_ref()).map(Into::into),
         ),
     ]);
-    Block::region("referral", "The decision that awaits a countersignature", vec![facts])
-}
-
-/// A referral, or what became of one. `None` for any other act. `decided` words a decision or a correction.
-pub(crate) fn act_in_words(act: &Filed<Act>, decided: impl Fn(&Filed<Act>) -> Text) -> Option<Text> {
-    Some(match &act.record {
-        Act::Referral(made) => {
-            let referred = Filed { record: Act::clone(&made.act), ..act.clone() };
-            text![decided(&referred), Text::aside("Above their limit, so it released nothing by itself")]
-        }
-        Act::Countersignature(made) => {
-            let decision = made.act.decision()?;
-            let what =
-                format!("{} countersigned the decision of {}: {}. ", made.owner, decision.owner, terms(decision));
-            text![what, made.note.as_ref()]
-        }
-        Act::Refused(made) => {
-            let what = format!("The decision that awaited a countersignature was {} by {}. ", made.verb(), made.owner);
-            text![what, &made.reason]
-        }
-        _ => return None,
-    })
+    Block::part("The decision that awaits a countersignature", vec![facts])
 }
 
 /// A few words on how a decision is signed.
 pub fn signing(decision: &Dated<Decision>) -> Text {
     match (&decision.by, &decision.countersigned_by) {
-        (Some(_), Some(second)) => format!("Signed, and countersigned by {}", second.name).into(),
-        (Some(_), None) => "Signed".into(),
-        (None, _) => "Unsigned".into(),
+        (Some(_), Some(second)) => format!("Signed, and countersigned by {}.", second.name).into(),
+        (Some(_), None) => "Signed.".into(),
+        (None, _) => "Unsigned.".into(),
     }
 }
 

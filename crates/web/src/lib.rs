@@ -1,7 +1,9 @@
 //! Pages. Records become one [`document`], which is written as HTML or as Markdown. No figure is computed here.
 
 pub mod account;
+pub mod actuals;
 mod analysis;
+pub mod authority;
 pub mod changes;
 mod charts;
 mod corrections;
@@ -16,6 +18,7 @@ pub mod round;
 mod scatter;
 mod site;
 pub mod sponsor;
+pub mod track_record;
 pub mod wording;
 
 pub use analysis::Analysis;

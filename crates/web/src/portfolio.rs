@@ -145,7 +145,11 @@ fn attention(account: &Account) -> Vec<Text> {
     };
     let trips = account.trips.iter().map(|trip| line("Tripped", Tone::Bad, trip.to_string()));
     let misses = account.misses.iter().filter(|_| account.state != State::Stopped);
-    trips.chain(misses.map(|miss| line("Missed", Tone::Caution, miss.to_string()))).collect()
+    let awaiting = account.awaiting.iter().map(|awaiting| {
+        let (terms, owner) = (crate::authority::terms(&awaiting.decision), &awaiting.decision.owner);
+        line("Awaits countersignature", Tone::Caution, format!("{terms}, by {owner}, is not released"))
+    });
+    trips.chain(awaiting).chain(misses.map(|miss| line("Missed", Tone::Caution, miss.to_string()))).collect()
 }
 
 fn calibration(portfolio: &Portfolio) -> Option<Block> {

@@ -1,8 +1,8 @@
 //! Where people's views, signatures and the ledger's actuals enter the paper.
 
 use super::Report;
-use crate::PanelView;
 use crate::document::{Block, Text};
+use crate::{PanelView, authority};
 
 impl Report<'_> {
     /// Notices about the money, for the first page. The worst are shown, and an annex has them all.
@@ -17,12 +17,7 @@ impl Report<'_> {
 
     /// A few words beside the resolution, on whether it is signed.
     pub(super) fn signing(&self) -> Option<Text> {
-        None
-    }
-
-    /// True while the decision releases nothing, for want of a countersignature.
-    pub(super) fn resolution_pending(&self) -> bool {
-        false
+        self.life.decision.as_ref().map(authority::signing)
     }
 
     /// A sentence on past forecasts, beside the overrun that would erase the NPV.
@@ -46,11 +41,11 @@ impl Report<'_> {
 
     /// Follows the list of acts in the decision record. It has no hashes.
     pub(super) fn signatures(&self) -> Vec<Block> {
-        Vec::new()
+        authority::signatures(&self.account)
     }
 
     /// Ends the last annex, which alone may have ids, hashes and commands.
     pub(super) fn references(&self) -> Vec<Block> {
-        Vec::new()
+        authority::keys(&self.account)
     }
 }

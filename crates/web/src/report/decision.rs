@@ -2,6 +2,7 @@
 
 use super::Report;
 use super::advice::{action, amount};
+use crate::authority;
 use crate::document::{Block, Fold, Sealed, Text, Tone, text};
 use crate::wording::{date, lower, name, time, word};
 use kriterion_core::money::Currency;
@@ -11,14 +12,20 @@ use kriterion_engine::life::{Act, Course, Dated, Decision, Filed};
 impl Report<'_> {
     pub(super) fn decision(&self) -> Block {
         let state = self.state();
+        let referral = self.awaiting().map(|awaiting| authority::referral(awaiting, false));
         let Some(decision) = &self.life.decision else {
+            if let Some(referral) = referral {
+                let text = text![Text::strong("Awaiting countersignature"), Text::aside("It releases nothing yet")];
+                let blocks = vec![Block::notice(Tone::Caution, ("decision", state), text), referral];
+                return Block::region("decision", "The human decision", blocks);
+            }
             let owner = name(&self.run.case.brief.decision_owner);
             let text = text![Text::strong("Undecided"), Text::aside("No decision is recorded on this paper")];
             let who = format!("Only a person can decide. This decision rests with: {owner}.");
             let blocks = vec![Block::notice(Tone::Neutral, ("decision", state), text), Block::paragraph(who)];
             return Block::region("decision", "The human decision", blocks);
         };
-        let corrected = self.life.events.iter().rev().find_map(|event| match &event.act {
+        let corrected = self.life.events.iter().rev().find_map(|event| match event.act.in_effect() {
             Act::Correction(correction) => Some(text![&correction.reason]),
             _ => None,
         });
@@ -34,6 +41,7 @@ impl Report<'_> {
                 ("Also owed at the gate", gate.and_then(|gate| money(gate.commitment))),
                 ("Cost of leaving there", gate.and_then(|gate| money(gate.exit_cost))),
                 ("Decided by", Some(format!("{}, on {}", name(&decision.owner), time(decision.time)).into())),
+                ("Signature", Some(authority::signing(decision))),
                 ("Reasons", Some(self.analysis.citations.prose(&decision.rationale))),
                 ("Corrected because", corrected),
                 ("Next review", self.account.review_due.map(|due| date(due).into())),
@@ -48,6 +56,7 @@ impl Report<'_> {
             blocks.push(Block::notice(Tone::Caution, ("contract", "missing"), text));
         }
         blocks.extend(Block::listed("Decided since", self.decided_since(decision)));
+        blocks.extend(referral);
         Block::region("decision", "The human decision", blocks)
     }
 
@@ -82,7 +91,7 @@ impl Report<'_> {
     /// That the advice was accepted says what it was, so this is sealed too.
     fn against_advice(&self) -> Option<Block> {
         let decision = self.life.decision.as_ref()?;
-        let disposition = match Option::<Disposition>::from(decision.disposition)? {
+        let disposition = match decision.disposition? {
             Disposition::Accept => "The decision accepts the recommendation.",
             Disposition::Modify => "The decision modifies the recommendation.",
             Disposition::Reject => "The decision rejects the recommendation.",
@@ -134,6 +143,19 @@ pub fn act_in_words(act: &Filed<Act>) -> Text {
             let state = format!("{}: the work is {}", name(&change.owner), change.course.as_state());
             text![state, against, ". ", &change.rationale]
         }
-        other => word(other.name()).into(),
+        Act::Referral(made) => {
+            let referred = act_in_words(&Filed { record: Act::clone(&made.act), ..act.clone() });
+            text![referred, Text::aside("Above their limit, so it released nothing by itself")]
+        }
+        Act::Countersignature(made) => {
+            let agreed =
+                made.act.decision().map(|it| format!(" the decision of {}: {}", it.owner, authority::terms(it)));
+            text![format!("{} countersigned", made.owner), agreed, ". ", made.note.as_ref()]
+        }
+        Act::Refused(made) => {
+            let what = format!("The decision that awaited a countersignature was {} by {}. ", made.verb(), made.owner);
+            text![what, &made.reason]
+        }
+        Act::Panel(made) => made.summary().into(),
     }
 }

@@ -3,18 +3,27 @@
 use super::{Report, act_in_words};
 use crate::account;
 use crate::document::{Block, Text};
-use kriterion_engine::life::{Act, Filed, NpvBasis, State};
+use kriterion_engine::life::{Act, Awaiting, Filed, NpvBasis, State};
 
 impl Report<'_> {
     /// A run on which no one has decided is undecided, whatever was decided on its case before.
     pub(super) fn state(&self) -> State {
-        if self.life.decision.is_some() { self.account.state } else { State::Undecided }
+        match (&self.life.decision, self.awaiting()) {
+            (Some(_), _) => self.account.state,
+            (None, Some(_)) => State::AwaitingCountersignature,
+            (None, None) => State::Undecided,
+        }
+    }
+
+    /// The decision on this run that awaits a countersignature.
+    pub(super) fn awaiting(&self) -> Option<&Awaiting> {
+        self.account.history.awaiting_on(&self.run.folder.id())
     }
 
     pub(super) fn status(&self) -> Text {
         match self.life.decision {
             Some(_) => account::state(&self.account),
-            None => account::badge(State::Undecided),
+            None => account::badge(self.state()),
         }
     }
 
@@ -31,7 +40,8 @@ impl Report<'_> {
             let entry = history.reviews.iter().find(|entry| entry.review.run == act.run && entry.review.event == event);
             entry.map(|entry| self.review(entry))
         };
-        let blocks = match &act.record {
+        let blocks = match act.in_effect() {
+            Act::Referral(_) => Vec::from_iter(self.awaiting().map(|it| crate::authority::referral(it, false))),
             Act::Decision(_) | Act::Correction(_) => {
                 let influence = self.life.influence.map(|influence| Block::paragraph(influence.meaning()));
                 [self.decision()].into_iter().chain(influence).collect()
