@@ -22,7 +22,11 @@ fn words_that_are_left_blank_change_no_fingerprint() {
     let blank = with("requires = []\nmandatory = false\n[sponsor_words]\nneed = '  '\n").unwrap();
     assert_eq!(fingerprint(&blank), fingerprint(&with("").unwrap()));
     let stored = serde_json::to_string(&blank).unwrap();
-    assert!(["sponsor_words", "risks", "requires", "excludes", "mandatory"].iter().all(|key| !stored.contains(key)));
+    assert!(
+        ["sponsor_words", "risks", "requires", "excludes", "mandatory"]
+            .iter()
+            .all(|key| !stored.contains(&format!("\"{key}\":")))
+    );
 }
 
 #[test]
