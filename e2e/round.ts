@@ -37,7 +37,7 @@ async function drawUp(me: Visitor): Promise<void> {
   await me.page.goBack();
 
   await row(me, "left-out", "Bought CRM suite").getByRole("link", { name: /Pin.in/ }).click();
-  await me.sees("Pinning gives up £30,218 of NPV");
+  await me.sees("Pinning gives up £30,219 of NPV");
   await me.at("Budget round");
   assert.equal(await row(me, "left-out", "In-house CRM").count(), 1);
 }

@@ -36,7 +36,7 @@ pub struct Args {
     adopted: Option<Option<usize>>,
     #[command(flatten)]
     who: ActAs,
-    /// The folder that holds the runs [default: runs, here or in DIR]
+    /// The folder that holds the runs [default: runs, here or in the workspace]
     #[arg(long, value_name = "DIR")]
     runs_dir: Option<PathBuf>,
     /// Print JSON
@@ -126,7 +126,9 @@ fn show(args: &Args, file: Option<&PaperFile>, view: &RoundView<'_>, json: &impl
 
 /// The wrong folder of runs would hide money that is already released, so it is never guessed between two.
 fn runs_dir(args: &Args) -> anyhow::Result<PathBuf> {
-    let (here, inside) = (Path::new("runs"), args.dir.join("runs"));
+    let (here, inside, beside) = (Path::new("runs"), args.dir.join("runs"), args.dir.join("../runs"));
+    let holds_only_cases = args.dir.canonicalize().is_ok_and(|dir| dir.ends_with("cases"));
+    let inside = if holds_only_cases && !inside.is_dir() { beside } else { inside };
     match (&args.runs_dir, here.canonicalize(), inside.canonicalize()) {
         (Some(named), ..) if named.is_dir() => Ok(named.clone()),
         (Some(named), ..) => {
@@ -137,7 +139,13 @@ fn runs_dir(args: &Args) -> anyhow::Result<PathBuf> {
             "say with --runs-dir which holds the decisions on these cases",
         )),
         (None, Err(_), Ok(_)) => Ok(inside),
-        (None, ..) => Ok(here.into()),
+        (None, Ok(_), _) => Ok(here.into()),
+        (None, Err(_), Err(_)) => {
+            terminal::note(
+                "There is no folder of runs here, so no decision counts as money released (see --runs-dir).",
+            );
+            Ok(here.into())
+        }
     }
 }
 

@@ -71,7 +71,7 @@ pub struct Entry {
 pub struct Margin {
     /// The NPV that the round would give up. The case's own NPV must move by more than this to change its place.
     pub npv_to_change: Pennies,
-    /// Besides the case itself.
+    /// The case itself is neither displaced nor brought in here, but its option may be named.
     #[serde(flatten)]
     pub change: Change,
 }
@@ -81,6 +81,8 @@ pub struct Margin {
 pub struct Change {
     pub displaces: Vec<String>,
     pub brings_in: Vec<String>,
+    /// The option of each case that comes in, where the case has several.
+    pub with_options: Vec<Pick>,
     /// Cases that stay in, with another option.
     pub switches: Vec<Pick>,
 }

@@ -20,14 +20,15 @@ impl Explainer<'_> {
             .filter(|case| case.closed.is_none())
             .map(|case| case.offers.iter().map(|offer| case.still_to_fund(offer)).max().unwrap_or_default());
         // The cost of all that is worth having, which is where the curve levels off.
-        let Some(top) = self.rules.most_valuable(&self.with_room(dearest.sum()), None)? else {
+        let top = self.rules.most_valuable(&self.with_room(dearest.sum()), None)?;
+        let Some(top) = top.filter(|top| top.is_proved()) else {
             return Ok(Curve::default());
         };
         if let Some(points) = self.steps(top.cost)? {
             return Ok(Curve { points, every_step: true });
         }
-        let mut points = vec![self.point(self.terms.room, self.best.value)];
-        for room in (0..=SAMPLES).map(|step| Pennies(top.cost.0 / SAMPLES * step + top.cost.0 % SAMPLES)) {
+        let mut points = vec![self.point(self.terms.room, self.best.value), self.point(top.cost, top.value)];
+        for room in (0..SAMPLES).map(|step| Pennies(top.cost.0 / SAMPLES * step)) {
             let found = self.rules.most_valuable(&self.with_room(room), None)?.filter(|found| found.is_proved());
             points.extend(found.map(|found| self.point(room, found.value)));
         }

@@ -30,6 +30,8 @@ pub enum RoundError {
     DutiesOverLimit { limits: Vec<String>, cases: Vec<String> },
     #[error("{0} has an amount of more than a million million, which is over the limit of a round")]
     TooLarge(String),
+    #[error("the search reached its limit of steps before it found any set that keeps the rules")]
+    OutOfSteps,
     #[error("the solver gave no answer: {0}")]
     Solver(String),
 }
@@ -51,7 +53,9 @@ impl RoundError {
             Self::DutiesOverBudget { .. } => "raise the budget, or change what is mandatory or pinned in",
             Self::DutiesOverLimit { .. } => "raise the limit, or change what is mandatory or pinned in",
             Self::TooLarge(_) => "check the amount and its unit",
-            Self::Solver(_) => "pin some cases in or out, or drop a limit, to make the choice smaller",
+            Self::OutOfSteps | Self::Solver(_) => {
+                "pin some cases in or out, or drop a limit, to make the choice smaller"
+            }
         }
         .into()
     }

@@ -45,22 +45,32 @@ impl<'a> Explainer<'a> {
 
     fn advice(&self) -> Result<Advice, RoundError> {
         let (round, best) = (self.rules.round, &self.best);
-        let (explained, explains_all) = self.cases_to_explain()?;
-        let mut other_sides = BTreeMap::new();
-        for &at in explained.iter().filter(|at| self.terms.fixed[**at] == Fixed::Open) {
-            other_sides.extend(self.other_side(at)?.map(|found| (at, found)));
-        }
-        let (selected, left_out): (Vec<usize>, Vec<usize>) = (0..best.offers.len()).partition(|at| best.holds(*at));
-        let entries = |cases: Vec<usize>| cases.into_iter().map(|at| self.entry(at, other_sides.get(&at))).collect();
         let mut sets = Vec::new();
         for basis in Basis::ALL {
             let terms = self.rules.terms(basis, self.terms.fixed.clone());
-            let found = if terms.values == self.terms.values { Some(best.clone()) } else { self.rules.best(&terms)? };
+            let found = if terms.values == self.terms.values {
+                Some(best.clone())
+            } else {
+                or_unsettled(self.rules.best(&terms))?
+            };
             sets.extend(found.map(|found| self.set(basis, &found)));
         }
-        let curve = if best.is_proved() { self.curve()? } else { Curve::default() };
+        let pins = self.pins()?;
         let unpinned = Terms { fixed: self.rules.unpinned(), ..self.terms.clone() };
         let unpinned = if round.pins.is_empty() { None } else { self.proved(&unpinned)? };
+        let (explained, explains_all) = self.cases_to_explain()?;
+        let mut other_sides = BTreeMap::new();
+        for &at in explained.iter().filter(|at| self.terms.fixed[**at] == Fixed::Open) {
+            other_sides.extend(or_unsettled(self.other_side(at))?.map(|found| (at, found)));
+        }
+        let (selected, left_out): (Vec<usize>, Vec<usize>) = (0..best.offers.len()).partition(|at| best.holds(*at));
+        let entries = |cases: Vec<usize>| cases.into_iter().map(|at| self.entry(at, other_sides.get(&at))).collect();
+        let stages = self.lessons(&explained)?;
+        let curve = if best.is_proved() { or_unsettled(self.curve())? } else { Curve::default() };
+        let next_slices = self.next_slices(&curve)?;
+        let was_cut_short = self.rules.effort.was_cut_short.get();
+        let missing = "Some other sets could not be searched to the end, so some explanations are missing, and a cheaper set may be worth as much.";
+        let missing = (was_cut_short && best.is_proved()).then(|| missing.to_owned());
         Ok(Advice {
             currency: round.currency.clone(),
             budget: round.budget,
@@ -76,13 +86,13 @@ impl<'a> Explainer<'a> {
             left_out: entries(left_out),
             sets,
             limits: self.limits(),
-            pins: self.pins()?,
+            pins,
             cost_of_pins: unpinned.map(|free| free.value - best.value),
-            next_slices: self.next_slices(&curve)?,
-            stages: self.lessons(&explained)?,
+            next_slices,
+            stages,
             curve,
-            explains_all,
-            warnings: self.rules.warnings.clone(),
+            explains_all: explains_all && !was_cut_short,
+            warnings: self.rules.warnings.iter().cloned().chain(missing).collect(),
         })
     }
 
@@ -91,15 +101,19 @@ impl<'a> Explainer<'a> {
         if !self.best.is_proved() {
             return Ok(None);
         }
-        Ok(self.rules.best(terms)?.filter(Selection::is_proved))
+        Ok(or_unsettled(self.rules.best(terms))?.filter(Selection::is_proved))
     }
 
     pub fn change(&self, other: &Selection, apart_from: Option<usize>) -> Change {
         let mut change = Change::default();
-        for (at, case) in self.rules.round.candidates.iter().enumerate().filter(|(at, _)| Some(*at) != apart_from) {
+        for (at, case) in self.rules.round.candidates.iter().enumerate() {
+            let id = (Some(at) != apart_from).then_some(&case.id);
             match (self.best.offers[at], other.offers[at]) {
-                (Some(_), None) => change.displaces.push(case.id.clone()),
-                (None, Some(_)) => change.brings_in.push(case.id.clone()),
+                (Some(_), None) => change.displaces.extend(id.cloned()),
+                (None, Some(offer)) => {
+                    change.brings_in.extend(id.cloned());
+                    change.with_options.extend((case.offers.len() > 1).then(|| self.pick(at, offer)));
+                }
                 (Some(ours), Some(theirs)) if ours != theirs => change.switches.push(self.pick(at, theirs)),
                 _ => {}
             }
@@ -248,6 +262,14 @@ impl<'a> Explainer<'a> {
             }
         }
         Ok(greatest)
+    }
+}
+
+/// An explanation that ran out of steps is left out. The advice stands without it.
+fn or_unsettled<T: Default>(found: Result<T, RoundError>) -> Result<T, RoundError> {
+    match found {
+        Err(RoundError::OutOfSteps) => Ok(T::default()),
+        found => found,
     }
 }
 

@@ -6,10 +6,12 @@
 
 use crate::RoundError;
 use microlp::{ComparisonOp, LinearExpr, OptimizationDirection, Problem, SolveOptions, Variable};
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
-/// The search stops after this many steps. A count, unlike a time, gives the same answer on every machine.
-const MOST_NODES: u64 = 100_000;
+/// One search stops after this many steps. A count, unlike a time, gives the same answer on every machine.
+const STEPS_FOR_ONE: u64 = 100_000;
+const STEPS_FOR_ALL: u64 = 300_000;
 /// How often a set may pass the solver's tolerance and fail the exact check.
 const MOST_NEAR_MISSES: usize = 50;
 
@@ -36,6 +38,14 @@ pub(crate) struct Found {
     pub firmness: Vec<f64>,
 }
 
+/// The steps that all the searches of one round have taken.
+#[derive(Default)]
+pub(crate) struct Effort {
+    steps: Cell<u64>,
+    /// True once any search has stopped before its end.
+    pub was_cut_short: Cell<bool>,
+}
+
 /// What the relaxed problem says.
 struct Prices {
     /// No set is worth more.
@@ -46,7 +56,7 @@ struct Prices {
 
 impl Programme {
     /// The set of greatest value. `None` if no set is allowed, or if none is worth `at_least`.
-    pub fn maximise(&self, at_least: Option<i64>) -> Result<Option<Found>, RoundError> {
+    pub fn maximise(&self, at_least: Option<i64>, effort: &Effort) -> Result<Option<Found>, RoundError> {
         let Some(Prices { ceiling, gains }) = self.prices()? else { return Ok(None) };
         let firmness: Vec<f64> = gains.iter().map(|gain| gain.abs()).collect();
         let widest = at_least.map_or(f64::INFINITY, |least| ceiling - least as f64);
@@ -60,7 +70,7 @@ impl Programme {
         loop {
             let settled: Vec<Option<bool>> =
                 gains.iter().map(|gain| (gain.abs() > reach).then_some(*gain > 0.0)).collect();
-            let (chosen, is_proved) = self.search(&settled, best.as_ref().map(|(chosen, _)| &chosen[..]))?;
+            let (chosen, is_proved) = self.search(&settled, best.as_ref().map(|(chosen, _)| &chosen[..]), effort)?;
             let found = chosen.map(|chosen| (self.value(&chosen), chosen)).map(|(value, chosen)| (chosen, value));
             best = found.into_iter().chain(best).max_by_key(|(_, value)| *value);
             let needed = best.as_ref().map_or(widest, |(_, value)| widest.min(ceiling - *value as f64));
@@ -74,7 +84,7 @@ impl Programme {
                     Ok(Some(Found { chosen, value, doubt, firmness }))
                 }
                 None if is_proved || at_least.is_some() => Ok(None),
-                None => Err(RoundError::Solver("it found no allowed set within its limit of steps".into())),
+                None => Err(RoundError::OutOfSteps),
             };
         }
     }
@@ -119,6 +129,7 @@ impl Programme {
         &self,
         settled: &[Option<bool>],
         start: Option<&[bool]>,
+        effort: &Effort,
     ) -> Result<(Option<Vec<bool>>, bool), RoundError> {
         let Some(mut rows) = binding(&self.rows, settled) else { return Ok((None, true)) };
         let mut chosen: Vec<bool> =
@@ -139,7 +150,8 @@ impl Programme {
             row.add_to(&mut problem, &variables);
         }
         let mut options = SolveOptions::default();
-        (options.node_limit, options.mip_gap, options.int_tol) = (Some(MOST_NODES), 0.0, 1e-11);
+        options.node_limit = Some(STEPS_FOR_ALL.saturating_sub(effort.steps.get()).min(STEPS_FOR_ONE));
+        (options.mip_gap, options.int_tol) = (0.0, 1e-11);
         (options.tolerances.feasibility, options.tolerances.prune_epsilon) = (1e-9, 1e-13);
         options.warm_start =
             start.map(|start| variables.iter().map(|(item, it)| (*it, f64::from(start[*item]))).collect());
@@ -148,6 +160,8 @@ impl Programme {
                 Err(microlp::Error::Infeasible) => return Ok((None, true)),
                 outcome => outcome.map_err(failed)?,
             };
+            effort.steps.update(|steps| steps + outcome.stats().nodes_solved);
+            effort.was_cut_short.update(|was| was || !outcome.is_optimal());
             let Some(solution) = outcome.solution() else { return Ok((None, false)) };
             variables.iter().for_each(|(item, variable)| chosen[*item] = solution.var_value(*variable) > 0.5);
             let Some(broken) = self.rows.iter().find(|row| !row.holds(&chosen)) else {
@@ -170,6 +184,19 @@ impl Programme {
 }
 
 impl Row {
+    /// How many items can fit at most, as a row. It rules out no set, but where each case has a fixed gain on top of a
+    /// like return, it spares the search from hoping for part of one more.
+    pub fn most_that_fit(&self) -> Self {
+        let mut weights: Vec<i64> = self.weights.iter().map(|(_, weight)| *weight).collect();
+        weights.sort_unstable();
+        let totals = weights.iter().scan(0, |total, weight| {
+            *total += weight;
+            Some(*total)
+        });
+        let at_most = totals.enumerate().filter(|(_, total)| *total <= self.at_most).last().map_or(0, |(at, _)| at + 1);
+        Self { weights: self.weights.iter().map(|(item, _)| (*item, 1)).collect(), at_most: at_most as i64 }
+    }
+
     fn holds(&self, chosen: &[bool]) -> bool {
         self.weights.iter().filter(|(item, _)| chosen[*item]).map(|(_, weight)| weight).sum::<i64>() <= self.at_most
     }

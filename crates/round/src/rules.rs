@@ -1,5 +1,6 @@
 //! A round's rules and pins, with their ids looked up and their contradictions refused.
 
+use crate::programme::Effort;
 use crate::{Candidate, Closed, Pennies, Place, Round, RoundError};
 use kriterion_core::problem::suggest;
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,6 +14,7 @@ pub(crate) struct Rules<'a> {
     pub rivals: Vec<BTreeSet<usize>>,
     /// Rules that decisions have already broken, and that no choice could mend.
     pub warnings: Vec<String>,
+    pub effort: Effort,
     positions: BTreeMap<&'a str, usize>,
 }
 
@@ -36,7 +38,7 @@ impl<'a> Rules<'a> {
             }
         }
         let (requires, rivals) = (vec![Vec::new(); cases.len()], vec![BTreeSet::new(); cases.len()]);
-        let mut rules = Self { round, requires, rivals, warnings: Vec::new(), positions };
+        let mut rules = Self { round, requires, rivals, warnings: Vec::new(), effort: Effort::default(), positions };
         for (at, case) in cases.iter().enumerate() {
             for (rule, ids) in [("requires", &case.requires), ("excludes", &case.excludes)] {
                 for id in ids {
@@ -166,7 +168,7 @@ impl<'a> Rules<'a> {
     }
 
     fn suggestion(&self, id: &str) -> String {
-        suggest(id, self.positions.keys().copied(), "use the `id` from the other case's case.toml")
+        suggest(id, self.positions.keys().copied(), "use the `id` in that case's case.toml")
     }
 
     fn cycle(&self) -> Option<RoundError> {

@@ -50,7 +50,7 @@ impl Rules<'_> {
     pub fn most_valuable(&self, terms: &Terms, at_least: Option<Pennies>) -> Result<Option<Selection>, RoundError> {
         let cases = &self.round.candidates;
         let items = self.items(terms);
-        let Some(found) = self.programme(terms, &items).maximise(at_least.map(|least| least.0))? else {
+        let Some(found) = self.programme(terms, &items).maximise(at_least.map(|least| least.0), &self.effort)? else {
             return Ok(None);
         };
         let mut selection = Selection {
@@ -107,6 +107,7 @@ impl Rules<'_> {
             Row { weights: weights.collect(), at_most: at_most.0 }
         };
         let mut rows = vec![cap(&|case, offer| cases[case].still_to_fund(&cases[case].offers[offer]), terms.room)];
+        rows.push(rows[0].most_that_fit());
         for (at, limit) in terms.limits.iter().enumerate() {
             let draw = |case: usize, offer: usize| cases[case].offers[offer].draws.get(at).copied().unwrap_or_default();
             rows.extend(limit.map(|limit| cap(&draw, limit)));

@@ -34,7 +34,6 @@ impl<'a> Submitted<'a> {
             mandatory: brief.mandatory,
             released: account.map_or(Pennies::ZERO, |account| account.released_in(case.currency().0)),
             closed: account.filter(|account| account.state == State::Stopped).map(|_| Closed::Stopped),
-            notes: Vec::from_iter(account.and_then(standing)),
             ..Candidate::default()
         };
         let mut submitted = Self { case, appraisal, options: Vec::new(), candidate };
@@ -194,17 +193,6 @@ impl<'a> Submitted<'a> {
 
     fn note(&mut self, note: String) {
         self.candidate.notes.push(note);
-    }
-}
-
-/// What people have decided, where it should give a reader pause.
-fn standing(account: &Account) -> Option<String> {
-    match (account.state, account.action) {
-        (State::OnHold, _) => Some("It is on hold.".into()),
-        (State::KillTripped, _) => Some("A kill criterion has tripped, and no one has decided on it.".into()),
-        (State::TargetMissed, _) => Some("It has missed a target.".into()),
-        (_, Some(Action::Reject)) => Some("The last decision was to reject it.".into()),
-        _ => None,
     }
 }
 

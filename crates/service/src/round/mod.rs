@@ -21,9 +21,9 @@ use jiff::civil::Date;
 use kriterion_core::fingerprint::fingerprint;
 use kriterion_core::load::Loaded;
 use kriterion_core::money::Currency;
-use kriterion_core::vocabulary::Realism;
+use kriterion_core::vocabulary::{Action, Realism};
 use kriterion_engine::case_folder::CaseFolder;
-use kriterion_engine::life::Portfolio;
+use kriterion_engine::life::{Portfolio, State};
 use kriterion_round::{Candidate, Closed, Pennies, Round, RoundError};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -130,9 +130,11 @@ fn load(path: &Path, scope: &Scope) -> Result<Loaded, Box<Broken>> {
     let files = folder.as_ref().ok().and_then(|folder| folder.sources().ok());
     folder.and_then(|folder| folder.load()).map_err(|error| {
         let files = files.as_ref().map(CaseFiles::of);
-        let said =
-            |key| files.as_ref().and_then(|files| files.brief(key)).map_or_else(|| scope.name_of(path), Into::into);
-        Box::new(Broken { id: said("id"), title: said("title"), error: error.into() })
+        let said = |key| files.as_ref().and_then(|files| files.brief(key)).map(String::from);
+        // A folder is most often named for its case, and other cases' rules may need the id.
+        let id =
+            said("id").or_else(|| Some(path.file_name()?.display().to_string())).unwrap_or_else(|| scope.name_of(path));
+        Box::new(Broken { title: said("title").unwrap_or_else(|| id.clone()), id, error: error.into() })
     })
 }
 
@@ -157,7 +159,7 @@ fn currency(loaded: &[Loaded], question: &Question) -> Result<String> {
     }
 }
 
-/// Refuses accounts that cannot be trusted, and tells of money that the round does not count.
+/// Refuses accounts that cannot be trusted, and tells of money that is not counted and of funded work in trouble.
 fn account_warnings(portfolio: &Portfolio, round: &Round) -> Result<Vec<String>> {
     let ids: BTreeSet<&str> = round.candidates.iter().map(|case| case.id.as_str()).collect();
     let unread = portfolio.unreadable.iter();
@@ -179,7 +181,14 @@ fn account_warnings(portfolio: &Portfolio, round: &Round) -> Result<Vec<String>>
                 "validate that run, and restore the file from a backup",
             ));
         } else {
+            warnings.extend(account.overspend().map(|overspend| {
+                format!("{title}: {}. The round counts only what was released.", overspend.trim_end_matches('.'))
+            }));
             let doubts = [
+                (account.state == State::OnHold, "is on hold"),
+                (account.state == State::KillTripped, "has tripped a kill criterion, on which no one has decided"),
+                (account.state == State::TargetMissed, "has missed a target"),
+                (account.action == Some(Action::Reject), "was rejected at its last decision, and is considered again"),
                 (account.amount_not_set, "was funded with no amount, so more may be released than is counted here"),
                 (
                     !account.awaiting.is_empty(),
@@ -202,7 +211,11 @@ fn realism(cases: &[&Loaded]) -> Realism {
 
 impl From<RoundError> for Error {
     fn from(error: RoundError) -> Self {
-        let kind = if matches!(error, RoundError::Solver(_)) { ErrorKind::Failed } else { ErrorKind::Invalid };
+        let kind = if matches!(error, RoundError::Solver(_) | RoundError::OutOfSteps) {
+            ErrorKind::Failed
+        } else {
+            ErrorKind::Invalid
+        };
         let field = match error {
             RoundError::ReleasedOverBudget { .. } => Some("new_money".into()),
             _ => None,

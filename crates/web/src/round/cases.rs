@@ -38,13 +38,8 @@ impl RoundView<'_> {
             let cost = pinned.cost.map_or(Text::absent("not settled"), |cost| self.figure(Some(cost)));
             vec![self.advice.title(&pinned.pin.case_id).into(), place.into(), without.into(), cost]
         });
-        let total = self.advice.cost_of_pins.map(|cost| match cost {
-            Pennies::ZERO => Block::paragraph("Pinning gives up no NPV."),
-            cost => Block::paragraph(format!("Pinning gives up {} of NPV.", self.exact(cost))),
-        });
         let table = Block::table("Pins", &["Case", "Pinned", "Without this pin", ">NPV given up"], rows);
-        let blocks = total.into_iter().chain([table]).collect();
-        (!self.advice.pins.is_empty()).then(|| Part::view("pins", "What the pins cost", blocks))
+        (!self.advice.pins.is_empty()).then(|| Part::view("pins", "What the pins cost", vec![table]))
     }
 
     pub(super) fn workings(&self) -> Part {
@@ -64,7 +59,7 @@ impl RoundView<'_> {
         if !advice.proved_best {
             notes[0] = "The set is the best that was found. Nothing that compares it with other sets is worked out.";
         } else if !advice.explains_all {
-            notes.push("In a round this large, margins and stages are worked out only for the cases nearest to changing sides, and for any that are asked for.");
+            notes.push("Margins and stages are not worked out for every case. In a large round, they are for those nearest to changing sides, and for any that are asked for.");
         }
         let blocks = vec![
             Block::table("Each case's NPVs", &head, rows),
@@ -88,7 +83,8 @@ impl RoundView<'_> {
             cells.into_iter().chain(self.controls.map(|controls| controls(entry))).collect()
         });
         let npv = format!(">NPV {}", self.advice.basis.words());
-        let head: Vec<&str> = ["Case", "Why", money, &npv].into_iter().chain(self.controls.map(|_| "Try")).collect();
+        let head: Vec<&str> =
+            ["Case", "Why", money, &npv].into_iter().chain(self.controls.map(|_| "Try\u{a0}a\u{a0}pin")).collect();
         Table::new(caption, &head, rows)
     }
 
@@ -104,11 +100,13 @@ impl RoundView<'_> {
     fn margin(&self, entry: &Entry) -> Option<String> {
         let (margin, is_in) = (entry.margin.as_ref()?, self.advice.selects(&entry.case_id));
         let (by, change) = (self.short(margin.npv_to_change), self.change(&margin.change));
+        let option = super::option_in(&margin.change, &entry.case_id);
+        let option = option.map_or(String::new(), |option| format!(", as “{}”,", name(option)));
         let when = match (margin.npv_to_change, is_in) {
             (Pennies::ZERO, true) => "A set without it is worth as much.".into(),
             (Pennies::ZERO, false) => "A set with it is worth as much.".into(),
             (_, true) => format!("It drops out if its NPV falls by more than {by}."),
-            (_, false) => format!("It comes in if its NPV rises by more than {by}."),
+            (_, false) => format!("It comes in{option} if its NPV rises by more than {by}."),
         };
         Some(change.map_or(when.clone(), |change| format!("{when} That {change}.")))
     }

@@ -5,7 +5,7 @@ mod alternatives;
 mod cases;
 
 use crate::document::{Block, Document, Part, Text, Tile, Tone, text};
-use crate::wording::{capital, time};
+use crate::wording::{capital, name, time};
 use kriterion_core::money::count;
 use kriterion_core::vocabulary::Realism;
 use kriterion_engine::life::rounds::{AdoptedRound, DrawnRound};
@@ -101,6 +101,10 @@ impl<'a> RoundView<'a> {
         }
         blocks.extend(advice.warnings.iter().map(|words| Block::notice(Tone::Caution, ("round", "warning"), words)));
         blocks.push(self.tiles());
+        blocks.extend(advice.cost_of_pins.map(|cost| {
+            let cost = if cost == Pennies::ZERO { "no".into() } else { format!("{} of", self.exact(cost)) };
+            Block::notice(Tone::Neutral, ("round", "pinned"), format!("Pinning gives up {cost} NPV."))
+        }));
         blocks
     }
 
@@ -123,7 +127,7 @@ impl<'a> RoundView<'a> {
         Block::Tiles(vec![
             tile("Budget", advice.budget, released),
             tile("New money allocated", advice.allocated, chosen),
-            tile("Left over", advice.unallocated, "It buys nothing more.".into()),
+            tile("Left over", advice.unallocated, "Neither released before nor allocated.".into()),
             tile("Net present value", advice.npv, format!("{}{without}.", capital(advice.basis.words()))),
         ])
     }
@@ -139,8 +143,12 @@ impl<'a> RoundView<'a> {
     /// Such as "brings in A and displaces B". `None` when nothing changes.
     fn change(&self, change: &Change) -> Option<String> {
         const MOST_NAMED: usize = 6;
+        let title = |id: &String| match option_in(change, id) {
+            Some(option) => format!("{} (as “{}”)", self.advice.title(id), name(option)),
+            None => self.advice.title(id).into(),
+        };
         let titles = |ids: &[String]| {
-            let mut named: Vec<String> = ids.iter().take(MOST_NAMED).map(|id| self.advice.title(id).into()).collect();
+            let mut named: Vec<String> = ids.iter().take(MOST_NAMED).map(title).collect();
             named.extend((ids.len() > MOST_NAMED).then(|| count((ids.len() - MOST_NAMED) as f64, "other case")));
             listed(named, " and ")
         };
@@ -148,7 +156,7 @@ impl<'a> RoundView<'a> {
             format!(
                 "moves {} to its option “{}”",
                 self.advice.title(&pick.case_id),
-                crate::wording::name(pick.option.as_deref().unwrap_or_default())
+                name(pick.option.as_deref().unwrap_or_default())
             )
         });
         let sides = [("brings in", &change.brings_in), ("displaces", &change.displaces)];
@@ -156,6 +164,11 @@ impl<'a> RoundView<'a> {
             sides.into_iter().filter(|(_, ids)| !ids.is_empty()).map(|(verb, ids)| format!("{verb} {}", titles(ids)));
         Some(listed(sides.chain(switches).collect(), ", and ")).filter(|words| !words.is_empty())
     }
+}
+
+/// The option with which a case would come in, if it has several.
+fn option_in<'a>(change: &'a Change, case_id: &str) -> Option<&'a str> {
+    change.with_options.iter().find(|pick| pick.case_id == case_id)?.option.as_deref()
 }
 
 fn listed(mut parts: Vec<String>, before_last: &str) -> String {

@@ -61,7 +61,7 @@ fn draw_up(app: &App, page_request: &PageRequest) -> Answer {
     let controls = |entry: &Entry| controls(&terms, &drawn, entry);
     let buttons = [Link::main("Adopt this round", terms.address(ADOPT))].into_iter().chain(unpin_all);
     let buttons = buttons.chain(download::buttons(&format!("/round/advice/{}/paper", terms.part())));
-    page.form(form.quiet()).blocks(RoundView::advised(&drawn).with_controls(&controls).blocks()).buttons(buttons).show()
+    page.form(form.quiet()).buttons(buttons).blocks(RoundView::advised(&drawn).with_controls(&controls).blocks()).show()
 }
 
 fn adopt(app: &App, page_request: &PageRequest) -> Answer {
