@@ -30,6 +30,7 @@ mod report;
 mod rescore;
 mod review;
 mod revisit;
+mod round;
 mod run;
 mod schema;
 mod serve;
@@ -92,6 +93,7 @@ commands! {
     Continue => go_on,
     History => history,
     Portfolio => portfolio,
+    Round => round,
     People => people,
     Checkpoint => checkpoint,
     Serve => serve,
