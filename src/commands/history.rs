@@ -22,7 +22,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let history = history::of_case(&CaseFolder::open(&args.case)?, &args.runs_dir)?;
-    if history.entries.iter().all(|entry| entry.run.is_none()) {
+    let has_id = !history.case_id.is_empty();
+    if has_id && history.entries.iter().all(|entry| entry.run.is_none()) {
         let place = args.runs_dir.display();
         terminal::note(format_args!("note: {place} has no run of this case; if they are elsewhere, give --runs-dir"));
     }
@@ -33,7 +34,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         history.warnings.iter().map(terminal::one_line).for_each(terminal::warn);
         terminal::print(history.csv().trim_end());
     } else {
-        terminal::show(&[Block::part(format!("History of {}", history.title), history.blocks(|_| None))]);
+        let title = if has_id { history.title.clone() } else { args.case.display().to_string() };
+        terminal::show(&[Block::part(format!("History of {title}"), history.blocks(|_| None))]);
     }
     Ok(())
 }
