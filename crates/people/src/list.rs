@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
+use unicode_normalization::UnicodeNormalization;
 
 /// Half of the smallest coin.
 const ROUNDING: f64 = 0.005;
@@ -89,9 +90,9 @@ impl Person {
         roles.iter().any(|role| self.has(*role))
     }
 
-    /// True when typed text is this person's id, name or email, however it is capitalised, spaced or punctuated.
+    /// True when typed text is this person's id, name or email, whatever its capitals, accents, spaces and punctuation.
     pub fn is_named(&self, text: &str) -> bool {
-        let plain = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let plain = |text: &str| text.nfkd().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
         let text = plain(text);
         !text.is_empty() && [&self.id, &self.name].into_iter().chain(&self.email).any(|own| plain(own) == text)
     }

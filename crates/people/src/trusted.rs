@@ -21,7 +21,11 @@ struct Trusted {
 impl TrustedKeys {
     /// Adds the keys in a file's text, one to a line.
     pub fn add(&mut self, text: &str) -> Result<(), Mistake> {
-        let lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
+        let lines = text
+            .split(['\n', '\r'])
+            .map(str::trim)
+            .zip(1..)
+            .filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
         let lines: Vec<(&str, usize)> = lines.collect();
         let hint = "give an allowed-signers file, with lines like `cfo ssh-ed25519 AAAA…`, or a .pub file";
         let mistake = |line, message| Mistake { line, message, hint: hint.into() };

@@ -1,7 +1,7 @@
 //! Who signed each act and on what authority, what awaits a countersignature, and the list of people.
 
 use crate::document::{Block, Text, Tone, text};
-use crate::wording::{capital, lower, name, time, word};
+use crate::wording::{capital, clip, date, lower, name, time, word};
 use kriterion_core::money::Currency;
 use kriterion_engine::life::{Account, Awaiting, Dated, Decision};
 use kriterion_engine::workspace::{Authority, Role, Roster};
@@ -51,8 +51,10 @@ pub fn referral(awaiting: &Awaiting, with_advice: bool) -> Block {
 
 /// A few words on how a decision is signed.
 pub fn signing(decision: &Dated<Decision>) -> Text {
-    match (&decision.by, &decision.countersigned_by) {
-        (Some(_), Some(second)) => format!("Signed, and countersigned by {}.", second.name).into(),
+    match (&decision.by, decision.countersigned_by.as_ref().zip(decision.countersigned_at)) {
+        (Some(_), Some((second, at))) => {
+            format!("Signed, and countersigned by {} on {}.", clip(&second.name, 60), date(at.strftime("%F"))).into()
+        }
         (Some(_), None) => "Signed.".into(),
         (None, _) => "Unsigned.".into(),
     }

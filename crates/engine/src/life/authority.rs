@@ -97,6 +97,13 @@ pub(super) fn tie(run: &Run, person: &Person) -> Option<&'static str> {
     sponsors.then_some("sponsors").or(wrote.then_some("wrote"))
 }
 
+/// A warning, if the case names a sponsor who cannot be told from its approvers.
+pub(super) fn unknown_sponsor(run: &Run, actor: &Actor) -> Option<String> {
+    let sponsor = run.case.brief.sponsor.as_ref()?;
+    let is_listed = actor.people()?.people.iter().any(|person| person.is_named(sponsor));
+    (!is_listed).then(|| format!("the sponsor, `{sponsor}`, is no one on the list, so no one is barred as its sponsor"))
+}
+
 /// A decision or a correction as it can be recorded by this person: itself, or else its referral for countersignature.
 pub(super) fn within_limit(act: Act, run: &Run, history: &History, actor: &Actor) -> Result<Act, Refusal> {
     let decision = act.decision().filter(|decision| decision.releases_money());

@@ -105,6 +105,7 @@ pub fn decide(folder: &RunFolder, form: &DecisionForm, actor: &Actor, now: Times
         return Err(field.invalid("there is no decision to correct", "leave this out"));
     }
     let mut warnings = Vec::from_iter(decision.despite.as_ref().and_then(panel::Despite::unheard_warning));
+    warnings.extend(authority::unknown_sponsor(run, &recorder.actor).filter(|_| decision.releases_money()));
     if decision.amount.is_none() {
         warnings.push(format!("the amount is not set: no stage prices {}, and none was given", decision.action));
     }

@@ -35,9 +35,11 @@ pub struct Dated<T> {
     /// Who signed it. `None` when it is not signed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub by: Option<Authority>,
-    /// Set for a decision above its maker's limit. The time and the event are then those of the countersignature.
+    /// Set for a decision above its maker's limit. The event is then the countersignature.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub countersigned_by: Option<Authority>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub countersigned_at: Option<Timestamp>,
 }
 
 /// How the decision stands to the first view and the advice, by the rank of their actions.
@@ -68,9 +70,10 @@ impl Life {
                 Act::Contract(contract) => life.contract = Some(Dated::new(contract, event)),
                 Act::Countersignature(made) => {
                     let referral = events.iter().find(|earlier| earlier.number == made.referral);
-                    let (by, countersigned_by) = (referral.and_then(|referral| referral.by.clone()), event.by.clone());
+                    let (countersigned_by, countersigned_at) = (event.by.clone(), Some(event.time));
                     if let Some(decision) = made.act.decision() {
-                        life.stand_on(Dated { by, countersigned_by, ..Dated::new(decision, event) });
+                        let as_made = Dated::new(decision, referral.unwrap_or(event));
+                        life.stand_on(Dated { event: event.number, countersigned_by, countersigned_at, ..as_made });
                     }
                 }
                 Act::Review(_) | Act::ReviewCorrection(_) | Act::CourseChange(_) => {}
@@ -140,6 +143,7 @@ impl<T: Clone> Dated<T> {
             event: event.number,
             by: event.by.clone(),
             countersigned_by: None,
+            countersigned_at: None,
         }
     }
 }

@@ -45,6 +45,8 @@ fn money_above_a_limit_is_released_only_by_another_approver_who_covers_it() {
     assert!(it.countersign("one", "cfo", agree()).unwrap().repeated);
     assert_refused(it.countersign("one", "board", agree()), Conflict, "countersigned it already");
     let decision = Life::load(&it.folder("one")).unwrap().decision.unwrap();
+    assert_eq!(decision.time, referred.awaiting[0].time);
+    assert!(decision.countersigned_at > Some(decision.time));
     assert_eq!([decision.by, decision.countersigned_by].map(|by| by.unwrap().person), ["cio", "cfo"]);
     it.contract("one", "analyst").unwrap();
     assert_eq!(it.validate("one", &it.auditor()).breaches, []);
@@ -102,6 +104,20 @@ fn no_limit_covers_a_total_that_cannot_be_added_up() {
     it.edit("people.toml", "# Test identities.", "currency = 'EUR'");
     assert_eq!(it.decide("one", "cio", pilot("£1k")).unwrap().account.released, 0.0);
     assert_eq!(it.countersign("one", "board", agree()).unwrap().account.released, 1_000.0);
+}
+
+#[test]
+fn a_sponsor_is_known_however_the_name_is_typed_and_an_unknown_one_draws_a_warning() {
+    let mut it = Office::new();
+    it.edit("people.toml", "Test cfo", "Test r\u{f4}le");
+    it.case.brief.sponsor = Some("Someone else".into());
+    it.run("runs/two");
+    assert!(
+        it.decide("two", "cio", pilot("1k")).unwrap().warnings[0].contains("`Someone else`, is no one on the list")
+    );
+    it.case.brief.sponsor = Some("TEST\u{a0}ro\u{302}le.".into());
+    it.run("runs/three");
+    assert_refused(it.decide("one", "cfo", pilot("1k")), Forbidden, "`cfo` sponsors `desk`");
 }
 
 #[test]
