@@ -2,6 +2,7 @@ use crate::act_as::ActAs;
 use crate::stored_run::{StoredRun, named_value, with_flag};
 use jiff::ZonedDateTime;
 use kriterion_service::account::{self, ReviewChange, ReviewCorrectionForm, ReviewForm};
+use kriterion_service::actuals::figures_for_review;
 
 /// Record what happened, against the contract and the assumed ranges, or correct a review
 #[derive(clap::Args)]
@@ -10,9 +11,15 @@ pub struct Args {
     #[command(flatten)]
     run: StoredRun,
     /// NAME is a measure of the contract or an assumption's id; may be repeated
-    #[arg(long = "actual", value_name = "NAME=VALUE", value_parser = named_value, required_unless_present_any = ["tripped", "clear", "change"])]
+    #[arg(long = "actual", value_name = "NAME=VALUE", value_parser = named_value, required_unless_present_any = ["tripped", "clear", "change", "from_actuals", "booked"])]
     actuals: Vec<(String, String)>,
-    /// The day that the actuals describe [default: today]
+    /// Fill the measures that are named as spend, or after a line, from the imported actuals
+    #[arg(long, conflicts_with = "withdraw")]
+    from_actuals: bool,
+    /// The same, and fill this measure from a line, `costs` or `benefits`; may be repeated
+    #[arg(long, value_name = "MEASURE=LINE", value_parser = named_value, conflicts_with = "withdraw")]
+    booked: Vec<(String, String)>,
+    /// The day that the actuals describe [default: today, or the day that imported actuals run to]
     #[arg(long, value_name = "DATE")]
     date: Option<String>,
     /// Where the actuals come from
@@ -44,10 +51,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let Args { run, actuals, date, source, note, tripped, clear, next_review, correct, withdraw, reason, who } = args;
-    let form = ReviewForm { actuals, date, source, note, tripped, clear, next_review };
+    let Args { run, actuals, date, source, note, tripped, clear, next_review, correct, withdraw, reason, who, .. } =
+        args;
+    let mut form = ReviewForm { actuals, date, source, note, tripped, clear, next_review };
     let (folder, now) = (run.any_of_case()?, ZonedDateTime::now());
     let actor = who.actor(folder.path())?;
+    if args.from_actuals || !args.booked.is_empty() {
+        figures_for_review(&folder, &args.booked, &form)?.fill(&mut form);
+    }
     let recorded = match reason {
         None => account::review(&folder, &form, &actor, &now),
         Some(reason) => {

@@ -2,6 +2,7 @@
 
 use kriterion_core::appraisal::Appraisal;
 use kriterion_core::case::Case;
+use kriterion_service::actuals::TrackRecord;
 use kriterion_web::Analysis;
 use kriterion_web::document::Block;
 use kriterion_web::wording::name;
@@ -27,10 +28,11 @@ pub fn summary(case: &Case, appraisal: Option<&Appraisal>) -> Vec<Block> {
 }
 
 /// The answer first, then the tables behind it.
-pub fn appraisal(case: &Case, appraisal: &Appraisal) -> Vec<Block> {
+pub fn appraisal(case: &Case, appraisal: &Appraisal, record: &TrackRecord) -> Vec<Block> {
     let analysis = Analysis::new(case, Some(appraisal));
     // A what-if says so again, since the top has scrolled away.
     let is_what_if = |block: &Block| matches!(block, Block::Notice(notice) if notice.mark.0 == "what-if");
     let what_if = analysis.headline().into_iter().filter(is_what_if).collect();
-    [summary(case, Some(appraisal)), analysis.numbers(), what_if].concat()
+    let record = kriterion_web::track_record::beside(record, Some(appraisal));
+    [summary(case, Some(appraisal)), record, analysis.numbers(), what_if].concat()
 }

@@ -5,10 +5,12 @@ pub mod judged;
 mod outcome;
 pub mod revisit;
 pub mod scores;
+mod track_record;
 mod validation;
 
 pub use case::{appraisal, findings, heading, summary};
 pub use outcome::{estimate, outcome, outcome_json};
+pub use track_record::{track_record, with_track_record};
 pub use validation::validation;
 
 use kriterion_web::document::{Block, Text};

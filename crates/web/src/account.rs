@@ -1,5 +1,6 @@
 //! A case's account, as the paper, the case page, the portfolio and the terminal all show it.
 
+use crate::actuals::{overspend, spent_tile};
 use crate::document::{Block, Text, Tile, Tone, text};
 use crate::wording::{capital, date, word};
 use kriterion_core::appraisal::Appraisal;
@@ -14,6 +15,9 @@ pub fn summary(account: &Account) -> Vec<Block> {
 pub(crate) fn summary_with(account: &Account, shows_npv: bool) -> Vec<Block> {
     let mut blocks = faults(account);
     blocks.extend(crate::authority::awaiting(account));
+    blocks.extend(
+        account.spending.iter().filter(|_| !account.is_funded()).flat_map(|all| overspend(all, account.currency())),
+    );
     if !account.is_funded() {
         return blocks;
     }
@@ -31,6 +35,7 @@ pub(crate) fn summary_with(account: &Account, shows_npv: bool) -> Vec<Block> {
             note: if stopped { "Still owed after stopping." } else { "If the work stops at its next gate." }.into(),
         },
     ];
+    tiles.splice(1..1, account.spending.iter().map(|spending| spent_tile(spending, account.currency())));
     if let Some((npv, basis)) = account.npv.zip(basis(account)).filter(|_| shows_npv) {
         let value = Text::figure(account.currency().short(npv));
         tiles.push(Tile { label: "Latest NPV", value, note: format!("{basis}.").into() });
@@ -64,6 +69,7 @@ pub(crate) fn without_planned_risk(headline: Vec<Block>, account: &Account) -> V
 
 pub fn state(account: &Account) -> Text {
     match account.faults.is_empty() {
+        true if account.overspend().is_some() => text![badge(account.state), " ", Text::badge("Overspent", Tone::Bad)],
         true => badge(account.state),
         false => Text::badge("Record damaged", Tone::Bad),
     }
@@ -95,7 +101,7 @@ pub(crate) fn sum(currency: &str, amount: f64, is_bound: bool) -> Text {
     }
 }
 
-/// Each trip that stands, and each miss.
+/// Each trip that stands, any overspend, and each miss.
 pub(crate) fn alarms(account: &Account) -> Vec<Block> {
     let trips = account.trips.iter().map(|trip| {
         let detail = format!(" {trip}, on {}. It stands until a person decides on it.", date(trip.date));
@@ -106,7 +112,8 @@ pub(crate) fn alarms(account: &Account) -> Vec<Block> {
         let text = text![Text::strong("A target is missed:"), format!(" {miss}, on {}.", date(miss.date))];
         Block::notice(Tone::Caution, ("measure", "missed"), text)
     });
-    trips.chain(misses).collect()
+    let spend = account.spending.iter().flat_map(|spending| overspend(spending, account.currency()));
+    trips.chain(spend).chain(misses).collect()
 }
 
 fn faults(account: &Account) -> Vec<Block> {

@@ -5,7 +5,7 @@ use crate::document::{Block, Span, Text, Tile, Tone, text};
 use crate::wording::{capital, date, name, word};
 use kriterion_core::case::Case;
 use kriterion_core::vocabulary::Realism;
-use kriterion_engine::life::{Account, Portfolio, ReviewDue, State};
+use kriterion_engine::life::{Account, Portfolio, ReviewDue, SpendFinding, SpendFindingKind, State};
 use kriterion_engine::store::Status;
 
 const HEAD: [&str; 6] = ["Case", "Where it stands", ">Asked for", ">Net present value", ">Released", ">At risk"];
@@ -46,8 +46,10 @@ impl<'a> PortfolioPage<'a> {
         let mut blocks = notes(portfolio);
         blocks.extend(totals(portfolio));
         blocks.push(Block::table("Cases", &HEAD, rows));
-        blocks.extend(Block::listed("What needs attention", portfolio.cases.iter().flat_map(attention)));
+        let needs = portfolio.findings.iter().map(spend).chain(portfolio.cases.iter().flat_map(attention));
+        blocks.extend(Block::listed("What needs attention", needs));
         blocks.extend(reviews.into_iter().chain(calibration(portfolio)));
+        blocks.extend(crate::track_record::in_full(&portfolio.track_record));
         blocks
     }
 
@@ -68,7 +70,8 @@ impl CaseRow {
     pub fn of(account: &Account) -> Self {
         let money = |amount| Text::figure(account.currency().short(amount));
         let npv = account.npv.map_or(Text::not_recorded(), |npv| text![money(npv), basis(account).map(Text::aside)]);
-        let funding = |amount, is_bound| account.action.map(|_| sum(&account.currency, amount, is_bound)).into();
+        let has_money = account.action.is_some() || account.spending.is_some();
+        let funding = |amount, is_bound| Text::from(has_money.then(|| sum(&account.currency, amount, is_bound)));
         let run = match account.run_status {
             Status::Complete => account.revisit_undecided.then_some("a newer run is undecided"),
             Status::Running => Some("its run is unfinished"),
@@ -77,6 +80,8 @@ impl CaseRow {
         let decided = account.action.map(|action| format!("Last decision: {}", word(action)));
         let about: Vec<String> = decided.into_iter().chain(run.map(String::from)).collect();
         let about = (!about.is_empty()).then(|| Text::aside(capital(&about.join("; "))));
+        let spent = account.spending.as_ref().map(|all| account.currency().short(all.spent.units()));
+        let spent = spent.map(|spent| Text::aside(format!("{spent} spent")));
         let source = format!("{}, run {}. {}", account.case_id, account.run, Self::evidence(account.realism));
         Self {
             name: text![&account.title, Text::aside(source)],
@@ -84,7 +89,7 @@ impl CaseRow {
             figures: [
                 money(account.ask),
                 npv,
-                funding(account.released, account.amount_not_set),
+                text![funding(account.released, account.amount_not_set), spent],
                 funding(account.at_risk, account.amount_not_set && account.state != State::Stopped),
             ],
         }
@@ -137,6 +142,15 @@ fn totals(portfolio: &Portfolio) -> Option<Block> {
         ]
     });
     Some(tiles.collect::<Vec<_>>()).filter(|tiles| !tiles.is_empty()).map(Block::Tiles)
+}
+
+fn spend(SpendFinding { kind, title, text, .. }: &SpendFinding) -> Text {
+    let what = match kind {
+        SpendFindingKind::Overspend => "Overspent",
+        SpendFindingKind::SpendWithoutRun => "Not approved",
+        SpendFindingKind::DamagedActuals => "Record damaged",
+    };
+    text![Text::badge(what, Tone::Bad), " ", Text::strong(format!("{title}:")), format!(" {text}.")]
 }
 
 fn attention(account: &Account) -> Vec<Text> {

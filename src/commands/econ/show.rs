@@ -16,6 +16,9 @@ pub struct Args {
     /// Also write a workbook, with live formulas over named inputs
     #[arg(long, value_name = "FILE")]
     xlsx: Option<PathBuf>,
+    /// The folder of runs, whose reviewed cases show how forecasts have turned out
+    #[arg(long, value_name = "DIR", default_value = "runs")]
+    runs_dir: PathBuf,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -37,9 +40,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if let Some(path) = &args.xlsx {
         super::xlsx::write(path, &case, &appraisal)?;
     }
+    let record = views::track_record(&args.runs_dir, &case);
     if args.json {
-        return terminal::print_json(&appraisal);
+        return terminal::print_json(&views::with_track_record(&appraisal, &record));
     }
-    terminal::show(&views::appraisal(&case, &appraisal));
+    terminal::show(&views::appraisal(&case, &appraisal, &record));
     Ok(())
 }

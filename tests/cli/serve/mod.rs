@@ -1,6 +1,7 @@
 //! The workbench, used over HTTP as a browser without JavaScript would use it.
 
 mod account;
+mod actuals;
 mod browser;
 mod corrections;
 mod editing;

@@ -33,9 +33,10 @@ pub fn account_key(account: &str) -> String {
     comparable(CODE.find(account).map_or(account, |code| code.as_str()))
 }
 
-/// Words without what saving a file again can change: case, spacing, punctuation and leading zeros.
+/// Words without what saving a file again can change: case, width, spacing, punctuation and leading zeros.
 pub fn comparable(text: &str) -> String {
-    let lower = text.to_lowercase();
+    let narrow = |c: char| if ('！'..='～').contains(&c) { char::from((u32::from(c) - 0xFEE0) as u8) } else { c };
+    let lower = text.chars().map(narrow).collect::<String>().to_lowercase();
     let lower = lower.strip_suffix(".0").filter(|whole| whole.parse::<u64>().is_ok()).unwrap_or(&lower);
     let words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let trimmed = |word| Some(str::trim_start_matches(word, '0')).filter(|rest| !rest.is_empty()).unwrap_or("0");

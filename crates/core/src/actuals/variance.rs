@@ -146,7 +146,7 @@ fn gather<'a, 'p>(
 }
 
 /// Spend that is not yet mapped may belong to the lines that have no account. So while there is any, their plan is
-/// in the comparison, and the estimate takes only what it exceeds their plan to date by.
+/// in the plan to date, no variance is given, and the estimate takes only the part that is above that plan.
 fn total(lines: &[LineVariance], kind: Kind, is_plan_whole: bool) -> Figures {
     let with = |bases: &[Basis], figure: fn(&Figures) -> Option<Pennies>| -> Vec<Option<Pennies>> {
         let chosen = lines.iter().filter(|line| line.kind == kind && bases.contains(&line.basis));
@@ -167,7 +167,7 @@ fn total(lines: &[LineVariance], kind: Kind, is_plan_whole: bool) -> Figures {
     Figures {
         plan_to_date,
         actual,
-        variance: actual.zip(plan_to_date).map(|(actual, plan)| actual - plan),
+        variance: actual.zip(plan_to_date).filter(|_| unmapped == Pennies::ZERO).map(|(actual, plan)| actual - plan),
         plan: sum(with(&cash, |each| each.plan)),
         estimate_at_completion: sum(with(&cash, |each| each.estimate_at_completion)).map(|sum| sum + beyond),
     }

@@ -121,6 +121,9 @@ impl ActualsFolder {
             if let Some(fault) = entry.by.as_ref().and_then(|by| signature_fault(&file, by)) {
                 return Err(damaged(&file, fault));
             }
+            if entry.by.is_none() && log.entries.last().is_some_and(|last| last.by.is_some()) {
+                return Err(damaged(&file, "is not signed, although the entry before it is"));
+            }
             log.entries.push(entry);
             log.head = Some(found);
         }

@@ -150,6 +150,10 @@ pub fn read_journal(upload: &Upload<'_>, wanted: Wanted<'_>, options: &JournalOp
     let (rows, debits, credits) = (postings.len(), sum(|amount| amount.0 > 0), -sum(|amount| amount.0 < 0));
     let projects = selection::of_projects(sheet, &mut postings, wanted, options, &mut notes, &mut questions);
     unless_any(questions)?;
+    if let Some(LeftOut { rows, first_row, .. }) = notes.left_out.get(&(Why::NoAmount, String::new())) {
+        let more = if *rows > 1 { format!(", and so have {} more", rows - 1) } else { String::new() };
+        notes.warnings.push(format!("row {first_row} has a date and no amount{more}"));
+    }
     let (left_out, warnings) = (notes.left_out.into_values().collect(), notes.warnings);
     Ok(Journal { postings, rows, debits, credits, left_out, totals_checked, projects, warnings })
 }

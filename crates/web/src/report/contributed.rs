@@ -3,6 +3,7 @@
 use super::Report;
 use crate::document::{Block, Text};
 use crate::{PanelView, authority};
+use kriterion_engine::life::{TrackRecord, runs_dir_of};
 
 impl Report<'_> {
     /// Notices about the money, for the first page. The worst are shown, and an annex has them all.
@@ -22,7 +23,8 @@ impl Report<'_> {
 
     /// A sentence on past forecasts, beside the overrun that would erase the NPV.
     pub(super) fn track_record(&self) -> Option<Text> {
-        None
+        let record = TrackRecord::load(&runs_dir_of(&self.run.folder), &self.account.case_id).ok()?;
+        crate::track_record::sentence(&record).map(Text::from)
     }
 
     /// Stands before the seats' positions.
@@ -36,7 +38,7 @@ impl Report<'_> {
 
     /// An annex of its own, unless it is empty.
     pub(super) fn actuals_annex(&self) -> Vec<Block> {
-        Vec::new()
+        crate::actuals::annex(&self.account)
     }
 
     /// Follows the list of acts in the decision record. It has no hashes.

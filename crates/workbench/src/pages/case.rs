@@ -14,6 +14,7 @@ use kriterion_core::problem::Problem;
 use kriterion_core::vocabulary::Kind;
 use kriterion_engine::Error;
 use kriterion_engine::life::Account;
+use kriterion_service::actuals::track_record;
 use kriterion_service::edit::Part;
 use kriterion_web::document::{Block, Text, Tone};
 use kriterion_web::wording::{date, name};
@@ -63,7 +64,9 @@ pub fn overview(app: &App, page_request: &PageRequest) -> Answer {
     }
     page = page.buttons(buttons).blocks(latest.into_iter().chain(to_do));
     if appraisal.is_some() {
-        page = page.blocks(headline);
+        let record =
+            app.workspace.runs_dir().ok().and_then(|runs| track_record(runs, &brief.id).ok()).unwrap_or_default();
+        page = page.blocks(headline).blocks(kriterion_web::track_record::beside(&record, appraisal.as_ref()));
     }
     // A case with costs alone so far would only be told that it loses money.
     if appraisal.is_some() && has_gain(&case) {

@@ -8,6 +8,7 @@ use jiff::ZonedDateTime;
 use kriterion_core::case::Case;
 use kriterion_engine::life::Contract;
 use kriterion_service::account::{self, Field as Asked, ReviewChange, ReviewCorrectionForm, ReviewForm};
+use kriterion_service::actuals::figures_for_review;
 use kriterion_web::wording::{capital, date};
 
 pub fn enter(app: &App, page_request: &PageRequest) -> Answer {
@@ -18,9 +19,13 @@ pub fn enter(app: &App, page_request: &PageRequest) -> Answer {
     if contract.run != record.run.folder.id() {
         return Ok(Reply::to(run::url(&contract.run, "/review")));
     }
-    let (case, today) =
-        (record.run.latest_case(), ReviewForm { date: Some(date(now.date())), ..ReviewForm::default() });
-    let form = fields(Form::new(&page_request.path, "Record the review"), contract, case, &today);
+    let (case, mut start) = (record.run.latest_case(), ReviewForm::default());
+    let booked = figures_for_review(&record.run.folder, &[], &start).ok();
+    let about =
+        booked.as_ref().map(|_| " The sums that are filled in, with their day and source, come from the actuals.");
+    booked.into_iter().for_each(|figures| figures.fill(&mut start));
+    start.date.get_or_insert_with(|| date(now.date()));
+    let form = fields(Form::new(&page_request.path, "Record the review"), contract, case, &start);
     let mut form = form.hide("contract", contract.event.to_string()).back(record.url("")).filled(page_request);
     // The fields go by position, so under another contract they would stand for other measures.
     if page_request.all("contract").any(|event| event != contract.event.to_string()) {
@@ -34,7 +39,8 @@ pub fn enter(app: &App, page_request: &PageRequest) -> Answer {
             Err(error) => form.refuse_renamed(error, renamed),
         }
     }
-    record.page("", "Enter a review").say("Fill in what you have measured, and leave the rest empty.").form(form).show()
+    let about = format!("Fill in what you have measured, and leave the rest empty.{}", about.unwrap_or_default());
+    record.page("", "Enter a review").say(about).form(form).show()
 }
 
 pub fn correct(app: &App, page_request: &PageRequest) -> Answer {

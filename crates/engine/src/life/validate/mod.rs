@@ -1,5 +1,6 @@
 //! Checks a stored run against itself, and its signed acts against the list of people and an auditor's keys.
 
+mod actuals;
 mod governance;
 mod recompute;
 mod replay;

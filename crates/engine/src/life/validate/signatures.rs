@@ -46,6 +46,7 @@ pub(super) fn check(run: &Run, life: &Life, log: &Log<'_>, auditor: &Auditor, re
         Ok(chain) => chain.unwrap_or_default(),
         Err(fault) => return report.add(Check::Signatures, [log.bad_signatures(), vec![fault]].concat()),
     };
+    super::actuals::check(run, workspace.as_ref(), &chain, auditor.keys.as_ref(), report);
     if events.is_empty() && chain.events.is_empty() && !wanted {
         return;
     }

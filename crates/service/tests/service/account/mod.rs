@@ -1,5 +1,6 @@
 //! An investment's account, through the service. The people and figures are invented, and the seats are scripted.
 
+mod actuals;
 mod ledger;
 mod money;
 mod reviews;

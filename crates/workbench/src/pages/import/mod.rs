@@ -3,7 +3,7 @@
 mod evidence;
 mod figures;
 mod own_workbook;
-mod questions;
+pub(super) mod questions;
 
 pub use evidence::show as evidence;
 pub use figures::show as figures;
@@ -133,7 +133,7 @@ fn offer_to_link(address: String) -> Block {
 }
 
 /// Reads a field that has one entry on each line.
-fn read_lines<T: std::str::FromStr<Err: ToString>>(form: &mut Form, name: &str) -> Vec<T> {
+pub(super) fn read_lines<T: std::str::FromStr<Err: ToString>>(form: &mut Form, name: &str) -> Vec<T> {
     let entries: Result<Vec<T>, T::Err> = form.lines(name).iter().map(|line| line.parse()).collect();
     let refuse =
         |hint: T::Err| form.refuse(name, &kriterion_engine::Error::new("a line cannot be read", hint.to_string()));
@@ -141,7 +141,7 @@ fn read_lines<T: std::str::FromStr<Err: ToString>>(form: &mut Form, name: &str) 
 }
 
 /// Puts a setting's label where a remark names its flag.
-fn with_labels(text: &str, form: &Form) -> String {
+pub(super) fn with_labels(text: &str, form: &Form) -> String {
     static FLAG: LazyLock<Regex> = LazyLock::new(|| Regex::new("--([a-z]+(-[a-z]+)?)").expect("valid"));
     let label =
         |flag: &Captures<'_>| form.field(&flag[1]).map_or(flag[0].into(), |field| format!("“{}”", field.title()));
