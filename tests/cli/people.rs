@@ -3,14 +3,18 @@
 use crate::common::{Outcome, Sandbox, source};
 use kriterion_people::Key;
 
-/// `cio` has a limit of £250,000 and `cfo` has none. Each has a key in `keys`.
+/// `cio` has a limit of £250,000 and `cfo` and `cto` have none. Each has a key in `keys`.
 fn list_people(sandbox: &Sandbox) {
     let entry = |(id, rest): (&str, &str)| {
         let key = Key::generate();
         sandbox.write(&format!("keys/{id}"), key.to_openssh());
         format!("[[people]]\nid = '{id}'\nname = 'Test {id}'\nkey = '{}'\n{rest}\n", key.public())
     };
-    let people = [("cio", "roles = ['approver']\nlimit = 250_000"), ("cfo", "roles = ['approver', 'admin']")];
+    let people = [
+        ("cio", "roles = ['approver']\nlimit = 250_000"),
+        ("cfo", "roles = ['approver', 'admin']"),
+        ("cto", "roles = ['author', 'approver']"),
+    ];
     sandbox.write("people.toml", people.map(entry).concat());
 }
 
@@ -18,16 +22,17 @@ fn list_people(sandbox: &Sandbox) {
 fn a_decision_above_a_limit_is_countersigned_and_audited() {
     let sandbox = Sandbox::new();
     sandbox.ok("new case");
-    let kind = "--category MEASURED --attestation AUTHORED --strength HIGH";
-    sandbox.ok(&format!("ledger add case {kind} --claim 'A test.' --source Test"));
     list_people(&sandbox);
+    let kind = "--category MEASURED --attestation AUTHORED --strength HIGH";
+    sandbox.ok(&format!("ledger add case {kind} --claim 'A test.' --source Test --as cto --key keys/cto"));
     sandbox.ok("run case --no-model --run-id one");
     let decide = "decide one --action PILOT --amount 9m --release-reason 'A test.' --rationale 'A test.'";
     assert!(sandbox.fails(&format!("{decide} --owner cfo")).contains("--as PERSON"));
     assert!(sandbox.fails(&format!("{decide} --as cfo --key keys/cio")).contains("not the one that is listed"));
+    assert!(sandbox.fails(&format!("{decide} --as cto --key keys/cto")).contains("`cto` wrote"));
 
     let referred = sandbox.run(&format!("{decide} --as cio --key keys/cio"));
-    assert!(referred.stderr.contains("can be countersigned by `cfo`"), "{referred:?}");
+    assert!(referred.stderr.contains("can be countersigned by `cfo` ("), "{referred:?}");
     assert!(sandbox.read("runs/one/report.html").contains("data-countersignature=\"awaited\""));
     let case = &sandbox.json("portfolio")["cases"][0];
     assert_eq!((&case["state"], &case["committed"]), (&"awaiting_countersignature".into(), &0.0.into()));
