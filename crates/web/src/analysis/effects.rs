@@ -66,7 +66,7 @@ fn table(effects: &Effects, columns: &[(String, Effect)], money: impl Fn(f64) ->
     rows.extend(detail(charges));
     rows.extend(profit.map(|(label, amount)| row(Text::strong(label), amount)));
     let head: Vec<String> = columns.iter().map(|(year, _)| format!(">{year}")).collect();
-    let head: Vec<&str> = ["Change in"].into_iter().chain(head.iter().map(String::as_str)).collect();
+    let head: Vec<&str> = ["Money in, or out (-)"].into_iter().chain(head.iter().map(String::as_str)).collect();
     Block::Table(Table { grid: true, ..Table::new(TITLE, &head, rows) })
 }
 
@@ -88,10 +88,10 @@ fn explanation(effects: &Effects, appraisal: &Appraisal) -> Text {
     };
     let option = &appraisal.preferred;
     let remarks = [
-        (true, "Against doing nothing: a minus is money out, and a cost above zero is a saving."),
+        (true, "All is against doing nothing, so a cost avoided is money in."),
         (effects.has_costs_without_class, "A cost with no class counts as a running cost."),
         (option.net_flows != option.cash_flows, "Value that is not cash is left out."),
-        (option.residual_value != 0.0, "What the assets are still worth is left out."),
+        (option.residual_value != 0.0, "The residual value of assets is in the chart, and not here."),
         (appraisal.sunk.is_some(), "Money already spent, its depreciation and the cost of stopping are left out."),
     ];
     let remarks = remarks.into_iter().filter(|(applies, _)| *applies).map(|(_, remark)| remark.into());

@@ -132,7 +132,7 @@ impl Analysis<'_> {
 
 fn title(appraisal: &Appraisal, id: &str) -> Text {
     let badge = |shown: bool, text, tone| shown.then(|| text![" ", Text::badge(text, tone)]);
-    let proposed = badge(id == appraisal.preferred.id, "Proposed", Tone::Neutral);
+    let proposed = badge(id == appraisal.preferred.id && id != "proposal", "Proposed", Tone::Neutral);
     text![name(id), proposed, badge(id == appraisal.winner, "Highest NPV", Tone::Good)]
 }
 

@@ -56,6 +56,18 @@ impl Analysis<'_> {
         vec![Block::part("What moves the value", blocks)]
     }
 
+    /// The one assumption that can take most off the NPV inside its range, in a sentence.
+    pub(crate) fn worst_swing(&self) -> Option<Text> {
+        let option = &self.appraisal?.preferred;
+        let ends = option.tornado.iter().flat_map(|bar| [(bar, 0, bar.npv_at_min), (bar, 1, bar.npv_at_max)]);
+        let (bar, end, npv) = ends.min_by(|a, b| a.2.total_cmp(&b.2))?;
+        let assumption = self.case.assumption(&bar.assumption)?;
+        let at = self.quantity(assumption, assumption.range[end]);
+        let cause = format!(" with {} at {at}, the bad end of its range, and all else fixed.", assumption.title());
+        (npv < option.npv.mid && self.money(npv) != self.money(option.npv.mid))
+            .then(|| text!["The NPV falls to ", self.money(npv), cause])
+    }
+
     fn bar(&self, appraisal: &Appraisal, assumption: &Assumption, bar: &Bar) -> Range {
         let [low, high] = assumption.range.map(|end| self.quantity(assumption, end));
         let (worst, best) = (bar.npv_at_min.min(bar.npv_at_max), bar.npv_at_min.max(bar.npv_at_max));

@@ -13,9 +13,8 @@ use std::cmp::Reverse;
 
 pub(super) const BRIDGE: &str = "What the evidence corrects";
 const DISPUTED: &str = "Raised, but not in these figures";
-const PROPOSED_BY_MODELS: &str = "Models proposed each correction, blocker or duty. Code checked each quote and figure against \
-                                  the evidence, and did the sums. The case itself is unchanged until a person adopts a \
-                                  correction.";
+const PROPOSED_BY_MODELS: &str =
+    "Models proposed these points. Code checked each quote and did the sums. Only a person can change the case.";
 
 impl Report<'_> {
     /// `None` unless the run finished an audit, and its findings may be shown.
@@ -46,7 +45,7 @@ impl Report<'_> {
     }
 
     /// Nobody has given a range for a corrected value, so none may pass for the evidence's own.
-    fn stretched(&self) -> Option<&'static str> {
+    pub(super) fn stretched(&self) -> Option<&'static str> {
         let corrects_an_assumption = self.audit()?.applied().any(|each| each.proposal.value.is_some());
         corrects_an_assumption.then_some("A corrected assumption's range still reaches the sponsor's figure.")
     }

@@ -89,9 +89,13 @@ impl Report<'_> {
     pub(super) fn tiles(&self, advice: Advice) -> Vec<Tile> {
         let (latest, brief) = (self.latest(), &self.run.latest_case().brief);
         let money = |amount| Text::figure(self.run.case.currency().short(amount));
-        let outlay = latest.appraisal().and_then(|all| all.preferred.gross_outlay).map(money);
-        let outlay = outlay.filter(|outlay| *outlay != money(brief.ask.amount));
-        let outlay = outlay.map(|outlay| text![" All its cash costs to come total ", outlay, "."]);
+        let outlay = latest.appraisal().and_then(|appraisal| {
+            let option = &appraisal.preferred;
+            let outlay = option.gross_outlay.map(money).filter(|outlay| *outlay != money(brief.ask.amount))?;
+            let label = if appraisal.sunk.is_some() { " Costs still to come: " } else { " Costs in all: " };
+            let avoided = (option.costs_avoided != 0.0).then(|| text![", in place of ", money(option.costs_avoided)]);
+            Some(text![label, outlay, avoided, "."])
+        });
         let note = text!["Over ", clip(&brief.ask.duration, 40), ".", outlay];
         let mut tiles = vec![Tile { label: "Asked for", value: money(brief.ask.amount), note }, self.released_tile()];
         let Some(appraisal) = latest.appraisal() else {
@@ -135,12 +139,12 @@ impl Report<'_> {
         let sealed =
             "These figures are as submitted. What the seats found in the evidence is sealed, and may change them.";
         let before = "These NPVs are as appraised on this paper. They take no account of what came after it.";
-        match self.is_audit_sealed() {
-            true => Some(Block::notice(Tone::Caution, ("corrections", "sealed"), sealed)),
-            false => {
-                self.account.is_funded().then(|| Block::notice(Tone::Neutral, ("figures", "before-decision"), before))
-            }
+        if self.is_audit_sealed() {
+            return Some(Block::notice(Tone::Caution, ("corrections", "sealed"), sealed));
         }
+        let has_moved = self.account.run != self.run.folder.id() || !self.account.history.reviews.is_empty();
+        (self.account.is_funded() && has_moved)
+            .then(|| Block::notice(Tone::Neutral, ("figures", "before-decision"), before))
     }
 
     /// The account's notices and tiles, without its heading or the sum released, which the paper has given.

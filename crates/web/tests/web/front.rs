@@ -61,7 +61,7 @@ fn page_one_names_the_resolution_and_page_two_has_the_rest() {
     let taken = seen(&document(&full(runs.path()), Advice::Folded).opening);
     assert_says(
         &taken,
-        &["Resolution taken", "Release £415,000 for a pilot.", "0 met, 1 missed", "Latest NPV -£1.81m"],
+        &["Resolution taken", "Release £415,000 for a pilot.", "Targets met 0 of 1", "Latest NPV -£1.81m"],
     );
 }
 
@@ -112,7 +112,7 @@ fn a_crowded_page_keeps_the_worst_of_each_kind_and_the_annexes_keep_all() {
     );
     assert_says(
         &second,
-        &["Risk number 250", "Risk, in the sponsor's words", "more are in Annex A and Annex B and Annex F"],
+        &["Risk number 250", "Risk, in the sponsor's words", "more are in Annex A, Annex B and Annex F"],
     );
     assert!(first.len() < 3_500 && second.len() < 4_500 && paper.title.len() < 120, "{first}\n{second}");
     let annexes = seen(&paper.views.into_iter().map(Block::Part).collect::<Vec<_>>());

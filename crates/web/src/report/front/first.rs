@@ -1,7 +1,7 @@
 //! Page one: the resolution, the money and the value, and all that stands against them.
 
 use super::section::Section;
-use crate::document::{Block, Text, text};
+use crate::document::{Block, Text, Tile, text};
 use crate::report::audit::BRIDGE;
 use crate::report::{Advice, Report};
 use crate::wording::{clip, date, name, quoted, stage};
@@ -47,15 +47,24 @@ impl Report<'_> {
             Some(_) if disputed.is_empty() => Some("The seats upheld no blocker."),
             Some(_) => Some("No blocker has a majority of the seats. These points are held by fewer:"),
             None if self.is_audit_sealed() => Some("Whether the seats found a blocker is sealed with their advice."),
-            None => Some("No blocker is on record, but the evidence has not been audited for one."),
+            None => Some("The evidence has not been audited for a blocker, and none is on record."),
         };
+        let trip = "A kill criterion has tripped: see below.";
+        let trip = (!self.account.trips.is_empty()).then(|| Text::strong(trip));
+        let said = Text::join(trip.into_iter().chain(clear.map(Text::from)), " ");
         let section = section.notices(blockers);
-        section.whole(clear.map(Block::paragraph)).entries([Block::List(disputed)]).entries(duties)
+        section
+            .whole((!said.0.is_empty()).then(|| Block::paragraph(said)))
+            .entries([Block::List(disputed)])
+            .entries(duties)
     }
 
     fn earlier_funding(&self) -> Section {
-        let (notices, rest): (Vec<Block>, Vec<Block>) =
+        let (notices, mut rest): (Vec<Block>, Vec<Block>) =
             self.account_in_parts().into_iter().partition(|block| matches!(block, Block::Notice(_)));
+        if let Some(Block::Tiles(tiles)) = rest.last_mut().filter(|_| self.account.is_funded()) {
+            tiles.insert(0, self.targets_tile());
+        }
         let outside = self.funded_outside();
         let title = match self.life.decision {
             _ if !self.account.is_funded() && outside.is_empty() => "Where the investment stands",
@@ -63,20 +72,20 @@ impl Report<'_> {
             None => "How earlier funding has done",
         };
         let section = Section::new(title, 2).keeping(1).region("account");
-        section.notices([notices, self.alerts()].concat()).whole(rest).whole(self.last_review()).clipped(outside)
+        section.notices([notices, self.alerts()].concat()).whole(rest).clipped(outside)
     }
 
-    fn last_review(&self) -> Option<Block> {
+    fn targets_tile(&self) -> Tile {
         let reviews = self.account.history.reviews.iter().filter(|entry| !entry.withdrawn);
+        let label = "Targets met";
         let Some(review) = reviews.map(|entry| &entry.review).max_by_key(|review| review.date) else {
-            return self.account.is_funded().then(|| Block::paragraph("No review is recorded yet."));
+            return Tile { label, value: Text::absent("not known"), note: "No review is recorded yet.".into() };
         };
         let with = |verdict| review.measures.iter().filter(|result| result.verdict == verdict).count();
-        let (met, missed) = (with(MeasureVerdict::Met), with(MeasureVerdict::Missed));
-        let open = review.measures.len() - met - missed;
-        let open = (open > 0).then(|| format!(", and {open} not measured or not comparable"));
-        let said = format!("Targets at the latest review, on {}: {met} met, {missed} missed", date(review.date));
-        Some(Block::paragraph(text![said, open, "."]))
+        let (all, met) = (review.measures.len(), with(MeasureVerdict::Met));
+        let open = Some(all - met - with(MeasureVerdict::Missed)).filter(|open| *open > 0);
+        let note = text!["Review of ", date(review.date), open.map(|open| format!(", with {open} not judged")), "."];
+        Tile { label, value: Text::figure(format!("{met} of {all}")), note }
     }
 
     /// What the case itself says is spent or funded.

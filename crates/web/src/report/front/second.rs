@@ -1,10 +1,10 @@
 //! Page two: the options, the cash, the budget and profit, the stages and the risks.
 
 use super::section::Section;
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, NO_STAGES};
 use crate::document::{Block, Text, Tone, text};
 use crate::report::Report;
-use crate::wording::{lower, name, quoted, stage};
+use crate::wording::{capital, lower, name, quoted, stage};
 use kriterion_core::appraisal::{Appraisal, Rung};
 use kriterion_core::findings::{Finding, FindingKind};
 use kriterion_core::vocabulary::Standing;
@@ -24,7 +24,8 @@ impl Report<'_> {
             titled("The options")
                 .keeping(3)
                 .entries([analysis.side_by_side(appraisal)])
-                .clipped(analysis.uncosted(appraisal)),
+                .clipped(analysis.uncosted(appraisal))
+                .whole(self.stretched().map(Block::note)),
             titled("Cash").keeping(1).whole([analysis.cash_chart(appraisal)]),
             titled("Effect on budget and profit").keeping(1).whole(analysis.effects_in_short(appraisal)),
             self.stages(appraisal),
@@ -36,17 +37,25 @@ impl Report<'_> {
         let (section, ladder) = (Section::new("Stages", 0).keeping(2).found_in("numbers"), &appraisal.preferred.ladder);
         let money = |amount| Text::figure(appraisal.currency().short(amount));
         let Some(peak) = ladder.iter().max_by(|a, b| a.at_risk.total_cmp(&b.at_risk)) else {
-            return section.whole([Block::paragraph(crate::analysis::NO_STAGES)]);
+            return section.whole([Block::paragraph(NO_STAGES)]);
         };
         let behind = self.stages_behind(ladder).min(ladder.len() - 1);
         let skipped = if ladder.len() > STAGES_SHOWN_WHOLE { behind } else { 0 };
+        let has_tests = ladder.iter().any(|rung| !rung.resolves.is_empty());
         let row = |rung: &Rung| {
             let funded = self.is_funded(rung).then(|| text![" ", Text::badge("Funded", Tone::Good)]);
-            let duration = rung.duration.as_ref().map(|duration| format!(", {duration}"));
-            let settles = self.latest().settled_by(rung).or("–".into());
-            vec![text![stage(rung), duration, funded], settles, money(rung.amount), money(rung.at_risk)]
+            let (length, second) = match has_tests {
+                true => (rung.duration.as_ref().map(|it| format!(", {it}")), self.latest().settled_by(rung)),
+                false => (None, rung.duration.as_ref().into()),
+            };
+            vec![text![stage(rung), length, funded], second.or("–".into()), money(rung.amount), money(rung.at_risk)]
         };
-        let head = ["Stage", "What it would settle", ">Planned cost", ">At risk by its gate"];
+        let head = [
+            "Stage",
+            if has_tests { "What it would settle" } else { "Length" },
+            ">Planned cost",
+            ">At risk by its gate",
+        ];
         let note = text![
             "At risk is all that is spent or committed by then, plus the cost of leaving. The most is ",
             money(peak.at_risk),
@@ -72,20 +81,12 @@ impl Report<'_> {
             let rating = format!("{} impact, {} likelihood", lower(risk.impact), lower(risk.likelihood));
             vec![
                 text![&risk.risk],
-                text![name(&risk.owner), Text::aside(crate::wording::capital(&rating))],
+                text![name(&risk.owner), Text::aside(capital(&rating))],
                 risk.mitigation.as_ref().map_or(Text::absent("none given"), Text::from),
             ]
         });
         let head = ["Risk, in the sponsor's words", "Owner and the sponsor's rating", "Response"];
-        let lacking = match (case.risks.is_empty(), found.is_empty()) {
-            (true, true) => Some(
-                "The sponsor has given no risk register. Kriterion's rules find no further risk, which proves none absent.",
-            ),
-            (true, false) => {
-                Some("These come from the figures and the evidence. The sponsor has given no risk register.")
-            }
-            (false, _) => None,
-        };
+        let lacking = case.risks.is_empty().then_some("The sponsor has given no risk register.");
         let mut section = Section::new("Main risks", 1).keeping(1).found_in("decision");
         if found.len() > analysis.findings_of(|it| is_risk(it) && !Analysis::is_in_evidence_map(it)).len() {
             section = section.found_in("evidence");
@@ -94,6 +95,8 @@ impl Report<'_> {
             section = section.found_in("sponsor");
         }
         let section = section.entries([Block::table("The sponsor's risks", &head, registered)]);
-        section.entries([Block::List(found)]).whole(lacking.map(Block::note))
+        section
+            .entries([Block::List(analysis.worst_swing().into_iter().chain(found).collect())])
+            .whole(lacking.map(Block::note))
     }
 }

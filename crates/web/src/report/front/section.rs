@@ -4,12 +4,10 @@ use crate::document::{Block, Part, Reviser, Span, Text, Tone, annex_link, text};
 use crate::wording::{breadth, clip};
 use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 /// After each number of cuts: the entries that a group keeps, and the letters that a passage keeps.
 const KEPT: [(usize, usize); 6] = [(8, 620), (4, 340), (3, 230), (2, 170), (1, 112), (0, 112)];
-/// A section that must be read keeps an entry of each group.
-const MOST_CUTS_IF_ESSENTIAL: usize = 4;
+const CUTS_THAT_KEEP_AN_ENTRY: usize = 4;
 
 pub(super) struct Section {
     title: Option<String>,
@@ -95,9 +93,12 @@ impl Section {
         }
     }
 
-    /// The rounds in which it can be cut.
-    pub fn turns(&self) -> Range<usize> {
-        self.priority..self.priority + if self.fewest > 0 { MOST_CUTS_IF_ESSENTIAL } else { KEPT.len() }
+    /// The round in which each cut is made. It loses its last entries only when nothing else is left to cut, unless
+    /// it has no priority at all.
+    pub fn turns(&self) -> impl Iterator<Item = usize> {
+        let cuts = if self.fewest > 0 { CUTS_THAT_KEEP_AN_ENTRY } else { KEPT.len() };
+        let delay = |cut| if cut >= CUTS_THAT_KEEP_AN_ENTRY && self.priority > 0 { KEPT.len() } else { 0 };
+        (0..cuts).map(move |cut| self.priority + cut + delay(cut))
     }
 
     /// `None` if an annex has it already.
@@ -115,7 +116,9 @@ impl Section {
             return Shown { blocks: Vec::new(), is_clipped: false, is_cut: false };
         }
         let ids = if self.annexes.is_empty() { &["decision"] } else { &self.annexes[..] };
-        let place = Text::join(ids.iter().map(|id| annex_link(annexes, id)), " and ");
+        let mut links: Vec<Text> = ids.iter().map(|id| annex_link(annexes, id)).collect();
+        let last = links.pop();
+        let place = Text::join([Text::join(links, ", "), last.into()], " and ");
         let Some(&(entries, letters)) = KEPT.get(cuts) else {
             let pointer =
                 text![self.title.as_ref().map(|title| Text::strong(format!("{title}:"))), " see ", place, "."];
@@ -138,8 +141,12 @@ impl Section {
                 }
             }
         }
-        let points = if left_out == 1 { "is" } else { "are" };
-        blocks.extend((left_out > 0).then(|| Block::note(text![format!("{left_out} more {points} in "), place, "."])));
+        let more = match left_out {
+            _ if entries.max(self.fewest) == 0 => "The details are in ".into(),
+            1 => "1 more is in ".into(),
+            _ => format!("{left_out} more are in "),
+        };
+        blocks.extend((left_out > 0).then(|| Block::note(text![more, place, "."])));
         if let Some(title) = &self.title {
             blocks = vec![Block::Part(Part { title: title.into(), id: None, region: self.region, blocks })];
         }
