@@ -66,7 +66,7 @@ fn table(effects: &Effects, columns: &[(String, Effect)], money: impl Fn(f64) ->
     rows.extend(detail(charges));
     rows.extend(profit.map(|(label, amount)| row(Text::strong(label), amount)));
     let head: Vec<String> = columns.iter().map(|(year, _)| format!(">{year}")).collect();
-    let head: Vec<&str> = ["Money in, or out (-)"].into_iter().chain(head.iter().map(String::as_str)).collect();
+    let head: Vec<&str> = ["In, or out (-)"].into_iter().chain(head.iter().map(String::as_str)).collect();
     Block::Table(Table { grid: true, ..Table::new(TITLE, &head, rows) })
 }
 

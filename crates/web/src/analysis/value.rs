@@ -56,8 +56,8 @@ impl Analysis<'_> {
         vec![Block::part("What moves the value", blocks)]
     }
 
-    /// The one assumption that can take most off the NPV inside its range, in a sentence.
-    pub(crate) fn worst_swing(&self) -> Option<Text> {
+    /// The one assumption that can take most off the NPV inside its range, in a sentence, and the NPV then.
+    pub(crate) fn worst_swing(&self) -> Option<(Text, f64)> {
         let option = &self.appraisal?.preferred;
         let ends = option.tornado.iter().flat_map(|bar| [(bar, 0, bar.npv_at_min), (bar, 1, bar.npv_at_max)]);
         let (bar, end, npv) = ends.min_by(|a, b| a.2.total_cmp(&b.2))?;
@@ -65,7 +65,7 @@ impl Analysis<'_> {
         let at = self.quantity(assumption, assumption.range[end]);
         let cause = format!(" with {} at {at}, the bad end of its range, and all else fixed.", assumption.title());
         (npv < option.npv.mid && self.money(npv) != self.money(option.npv.mid))
-            .then(|| text!["The NPV falls to ", self.money(npv), cause])
+            .then(|| (text!["The NPV falls to ", self.money(npv), cause], npv))
     }
 
     fn bar(&self, appraisal: &Appraisal, assumption: &Assumption, bar: &Bar) -> Range {

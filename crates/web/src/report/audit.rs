@@ -4,7 +4,7 @@
 use super::Report;
 use crate::analysis::{Analysis, anchor};
 use crate::document::{Block, Item, Table, Text, Tone, text};
-use crate::wording::{capital, name, word};
+use crate::wording::{capital, clip, name, word};
 use kriterion_core::corrections::{Audit, BridgeStep, Constraint, Priced, Quote, Reviewed, Status};
 use kriterion_core::vocabulary::Attestation;
 use kriterion_engine::qualification;
@@ -37,11 +37,17 @@ impl Report<'_> {
         let models = self.run.manifest.models.iter().filter(|_| self.audit().is_some_and(Audit::is_open));
         let notice = |model: &ModelUse| {
             let result = model.qualification.as_ref();
-            let text = format!("{} Check each point against its quote.", qualification::sentence(&model.spec, result));
+            let text = format!(
+                "{} Check each point against its quote.",
+                qualification::sentence(&clip(&model.spec, 60), result)
+            );
             let tone = if result.is_some() { Tone::Bad } else { Tone::Caution };
             Block::notice(tone, ("auditor", qualification::state(result)), text)
         };
-        models.filter(|model| model.qualification.as_ref().is_none_or(|result| !result.qualified)).map(notice).collect()
+        let mut models: Vec<_> = models.filter(|it| it.qualification.as_ref().is_none_or(|it| !it.qualified)).collect();
+        // One that failed is worse news than one that was never tried.
+        models.sort_by_key(|model| model.qualification.is_none());
+        models.into_iter().map(notice).collect()
     }
 
     /// Nobody has given a range for a corrected value, so none may pass for the evidence's own.

@@ -14,10 +14,11 @@ const FACT_LETTERS: usize = 36;
 impl Report<'_> {
     pub(super) fn first_page(&self, advice: Advice) -> Vec<Section> {
         let figures = Section::untitled().whole([Block::Tiles(self.tiles(advice))]);
+        let mut unproven = self.unproven().into_iter();
         vec![
             Section::untitled().whole([self.heading_facts()]).whole(self.labels(advice)),
             self.resolution(),
-            figures.whole(self.before_decision()).entries(self.unproven()),
+            figures.whole(self.before_decision()).whole(unproven.next()).entries(unproven),
             self.what_blocks_it(),
             self.earlier_funding(),
             self.what_is_corrected(),

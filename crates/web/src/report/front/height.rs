@@ -4,7 +4,8 @@ use crate::document::{Block, Span, Table, Text};
 use crate::picture::POINTS_PER_PIXEL;
 use crate::wording::breadth;
 
-/// A size of type: the letters that go across the page, and the distance between lines.
+/// A size of type: the letters that go across a sheet of Letter, and the distance between lines. A4 is a little
+/// narrower, and has four lines more.
 #[derive(Clone, Copy)]
 struct Type {
     letters: f64,
@@ -12,10 +13,10 @@ struct Type {
 }
 
 const TITLE: Type = Type { letters: 56.0, pitch: 21.0 };
-const QUESTION: Type = Type { letters: 88.0, pitch: 14.5 };
-const BODY: Type = Type { letters: 115.0, pitch: 11.5 };
-const CELL: Type = Type { letters: 122.0, pitch: 10.5 };
-const SMALL: Type = Type { letters: 138.0, pitch: 9.7 };
+const QUESTION: Type = Type { letters: 96.0, pitch: 14.5 };
+const BODY: Type = Type { letters: 120.0, pitch: 11.5 };
+const CELL: Type = Type { letters: 131.0, pitch: 10.5 };
+const SMALL: Type = Type { letters: 146.0, pitch: 9.7 };
 const TILE_LABEL: Type = Type { letters: 122.0, pitch: 10.0 };
 const TILE_VALUE: Type = Type { letters: 64.0, pitch: 18.0 };
 const KICKER: f64 = 12.0;

@@ -14,7 +14,7 @@ use crate::document::{Block, Part};
 use section::Section;
 
 /// The room on a sheet of Letter, which is shorter than A4, in points. A little is kept back for other typefaces.
-const SHEET: f64 = 684.0;
+const SHEET: f64 = 688.0;
 
 pub(super) struct Front {
     pub first: Vec<Block>,

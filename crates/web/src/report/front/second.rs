@@ -45,7 +45,7 @@ impl Report<'_> {
         let row = |rung: &Rung| {
             let funded = self.is_funded(rung).then(|| text![" ", Text::badge("Funded", Tone::Good)]);
             let (length, second) = match has_tests {
-                true => (rung.duration.as_ref().map(|it| format!(", {it}")), self.latest().settled_by(rung)),
+                true => (rung.duration.as_ref().map(|it| format!(", {it}")), self.tested_by(rung)),
                 false => (None, rung.duration.as_ref().into()),
             };
             vec![text![stage(rung), length, funded], second.or("–".into()), money(rung.amount), money(rung.at_risk)]
@@ -65,6 +65,13 @@ impl Report<'_> {
         section.entries([Block::table("Stages", &head, ladder[skipped..].iter().map(row))]).whole([Block::note(note)])
     }
 
+    /// A reference alone would not tell the reader what a stage is for.
+    fn tested_by(&self, rung: &Rung) -> Text {
+        let items: Option<Vec<_>> = rung.resolves.iter().map(|id| self.run.latest_case().item(id)).collect();
+        let claim = items.and_then(|items| Some(Text::aside(&items.first()?.claim)));
+        text![self.latest().settled_by(rung), claim]
+    }
+
     fn main_risks(&self) -> Section {
         let (analysis, case) = (self.latest(), self.run.latest_case());
         let is_risk = |finding: &Finding| {
@@ -76,7 +83,7 @@ impl Report<'_> {
         let citations = &self.analysis.citations;
         let unknowns =
             unknowns.map(|item| text!["Still open in ", citations.cite(&item.id), ": ", citations.prose(&item.claim)]);
-        let found: Vec<Text> = analysis.findings_of(is_risk).into_iter().chain(unknowns).collect();
+        let mut found: Vec<Text> = analysis.findings_of(is_risk).into_iter().chain(unknowns).collect();
         let registered = case.risks_by_severity().into_iter().map(|risk| {
             let rating = format!("{} impact, {} likelihood", lower(risk.impact), lower(risk.likelihood));
             vec![
@@ -94,9 +101,10 @@ impl Report<'_> {
         if !case.risks.is_empty() {
             section = section.found_in("sponsor");
         }
+        if let Some((swing, npv)) = analysis.worst_swing() {
+            found.insert(if npv < 0.0 { 0 } else { found.len() }, swing);
+        }
         let section = section.entries([Block::table("The sponsor's risks", &head, registered)]);
-        section
-            .entries([Block::List(analysis.worst_swing().into_iter().chain(found).collect())])
-            .whole(lacking.map(Block::note))
+        section.entries([Block::List(found)]).whole(lacking.map(Block::note))
     }
 }

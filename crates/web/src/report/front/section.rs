@@ -6,8 +6,9 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 
 /// After each number of cuts: the entries that a group keeps, and the letters that a passage keeps.
-const KEPT: [(usize, usize); 6] = [(8, 620), (4, 340), (3, 230), (2, 170), (1, 112), (0, 112)];
+const KEPT: [(usize, usize); 6] = [(8, 620), (4, 340), (3, 230), (2, 170), (1, 108), (0, 108)];
 const CUTS_THAT_KEEP_AN_ENTRY: usize = 4;
+const SHORTEST_STUB: f64 = 24.0;
 
 pub(super) struct Section {
     title: Option<String>,
@@ -124,7 +125,7 @@ impl Section {
                 text![self.title.as_ref().map(|title| Text::strong(format!("{title}:"))), " see ", place, "."];
             return Shown { blocks: vec![Block::paragraph(pointer)], is_clipped: false, is_cut: true };
         };
-        let (mut blocks, mut left_out, is_clipped) = (Vec::new(), 0, Cell::new(false));
+        let (mut blocks, mut left_out, mut last_cut, is_clipped) = (Vec::new(), 0, 0, Cell::new(false));
         let clipped = |mut block: Block| {
             let letters = if matches!(block, Block::Table(_)) { letters / 2 } else { letters };
             block.revise(&Clipper { letters, is_clipped: &is_clipped });
@@ -136,8 +137,11 @@ impl Section {
                 Piece::Clipped(block) => blocks.push(clipped(block.clone())),
                 Piece::Entries(all) => {
                     let most = entries.max(self.fewest);
-                    left_out += all.iter().map(entries_in).sum::<usize>().saturating_sub(most);
                     blocks.extend(first_entries(all, most).into_iter().map(clipped));
+                    let over = all.iter().map(entries_in).sum::<usize>().saturating_sub(most);
+                    if over > 0 {
+                        (left_out, last_cut) = (left_out + over, blocks.len());
+                    }
                 }
             }
         }
@@ -146,7 +150,7 @@ impl Section {
             1 => "1 more is in ".into(),
             _ => format!("{left_out} more are in "),
         };
-        blocks.extend((left_out > 0).then(|| Block::note(text![more, place, "."])));
+        blocks.splice(last_cut..last_cut, (left_out > 0).then(|| Block::note(text![more, place, "."])));
         if let Some(title) = &self.title {
             blocks = vec![Block::Part(Part { title: title.into(), id: None, region: self.region, blocks })];
         }
@@ -199,10 +203,20 @@ impl Reviser for Clipper<'_> {
                 match span {
                     // Half a citation could lose the word "simulated".
                     Span::Cite { .. } | Span::Figure { .. } => *span = Span::Plain { text: "…".into() },
-                    _ => *span.words_mut() = clip(span.words(), left as usize),
+                    _ => *span.words_mut() = clip_to_sentence(span.words(), left),
                 }
             }
             true
         });
+    }
+}
+
+/// A passage reads better cut at the end of a sentence, and with no stub of the next.
+fn clip_to_sentence(words: &str, room: f64) -> String {
+    let kept = clip(words, if room < SHORTEST_STUB { 0 } else { room as usize });
+    match kept.rfind(". ") {
+        Some(stop) if stop > kept.len() / 2 => format!("{}…", &kept[..stop]),
+        _ if kept == "…" => " …".into(),
+        _ => kept,
     }
 }
