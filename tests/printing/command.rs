@@ -62,7 +62,11 @@ fn files_are_named_for_the_case_and_the_date_and_carry_the_look() {
     assert!(fonts.lines().count() > 2 && fonts.lines().skip(2).all(|font| font.contains("yes yes yes")), "{fonts}");
     // The charts are drawn with lines, so the only picture is the logo.
     let pictures = tool(Command::new("pdfimages").args(["-list", "-f", "2", "-l", "2"]).arg(&pdf));
-    assert_eq!(pictures.matches(" image ").count(), 1, "{pictures}");
+    assert_eq!(
+        pictures.lines().filter(|line| line.split_whitespace().nth(2) == Some("image")).count(),
+        1,
+        "{pictures}"
+    );
     let tags = tool(Command::new("pdfinfo").arg("-struct").arg(&pdf));
     assert!(["H1", "TH", "Figure", "Link"].iter().all(|tag| tags.contains(tag)), "{tags}");
     let outline = tool(Command::new("pdftohtml").args(["-xml", "-i", "-stdout"]).arg(&pdf));

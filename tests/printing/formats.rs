@@ -27,8 +27,8 @@ fn report_all(sandbox: &Sandbox, flags: &str) -> [PathBuf; 4] {
 
 /// Amounts of money and percentages, with their signs, in the order of reading.
 fn figures(text: &str) -> Vec<String> {
-    let figure = Regex::new(r"[−+-]?[£$€]\d+([,.]\d+)*(k|m|bn)?|[−+-]?\d+(\.\d+)?%").unwrap();
-    figure.find_iter(text).map(|found| found.as_str().replace('−', "-")).collect()
+    let figure = Regex::new(r"[+-]?[£$€]\d+([,.]\d+)*(k|m|bn)?|[+-]?\d+(\.\d+)?%").unwrap();
+    figure.find_iter(&text.replace(['−', '\u{2011}'], "-")).map(|found| found.as_str().into()).collect()
 }
 
 fn take_charts(blocks: &mut Vec<Block>, charts: &mut Vec<Block>) {
@@ -118,18 +118,19 @@ fn code_in_any_text_stays_text() {
     let word = part(&files[3], "word/document.xml") + &part(&files[3], "word/header1.xml");
     assert!(!["<w:fld", "<w:instrText", "<script", "\u{ffff}"].iter().any(|markup| word.contains(markup)));
     assert!(!sandbox.read("paper.html").contains("<script>x"));
-    assert!(tool(Command::new("pdfinfo").arg(&files[2])).contains(CODE[3]));
+    assert!(tool(Command::new("pdfinfo").arg(&files[2])).contains(CODE[0]));
 }
 
 #[test]
 #[ignore = "needs poppler"]
 fn sealed_advice_is_in_no_format() {
-    let sealed = |advice: &'static str, formula: &'static str| {
+    let sealed = |advice: &'static str, corrects: bool| {
         let server = Server::start(move |turn| {
             let correction = json!({
-                "target": "as-share", "formula": formula, "evidence_refs": ["ev-002"], "reason": "The logs say so.",
+                "target": "as-share", "formula": "420 / 4200", "evidence_refs": ["ev-002"], "reason": "The logs say so.",
             });
-            let script = json!({ "corrections": [correction], "upheld": ["co:1"], "recommendation": advice });
+            let (corrections, upheld) = if corrects { (vec![correction], vec!["co:1"]) } else { (vec![], vec![]) };
+            let script = json!({ "corrections": corrections, "upheld": upheld, "recommendation": advice });
             for (name, value) in script.as_object().unwrap() {
                 turn.reply.get_mut(name).into_iter().for_each(|field| *field = value.clone());
             }
@@ -139,7 +140,7 @@ fn sealed_advice_is_in_no_format() {
         sandbox.ok(&format!("run case --run-id r --recipe audit --sealed {}", server.flags()));
         sandbox
     };
-    let (refusing, funding) = (sealed("REJECT", "420 / 4200"), sealed("PILOT", "2100 / 4200"));
+    let (refusing, funding) = (sealed("REJECT", true), sealed("PILOT", false));
     let secrets = ["The logs say", "£250k", "Reject"];
     let incidental = r"\d\d:\d\d|[0-9a-f]{12,}|[\d,]+ (tokens|in|out)|[\d.]+ s\b";
     for (file, other) in report_all(&refusing, "--advice open").iter().zip(report_all(&funding, "--advice open")) {

@@ -11,6 +11,7 @@ mod command;
 mod formats;
 mod reading;
 mod two_pages;
+mod workbench;
 
 use common::Sandbox;
 use kriterion_engine::life::{Account, Life};

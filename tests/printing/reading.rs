@@ -43,7 +43,7 @@ pub fn everything(file: &Path) -> String {
 
 /// The words on each page of a PDF.
 pub fn pages(pdf: &Path) -> Vec<String> {
-    tool(Command::new("pdftotext").arg(pdf).arg("-")).split_terminator('\u{c}').map(String::from).collect()
+    tool(Command::new("pdftotext").arg("-raw").arg(pdf).arg("-")).split_terminator('\u{c}').map(String::from).collect()
 }
 
 pub fn part(docx: &Path, name: &str) -> String {

@@ -47,8 +47,10 @@ fn the_first_two_pages_are_two_sheets() {
     let word_files: Vec<_> = names.iter().map(|name| out.path(&format!("{name}.docx"))).collect();
     lay_out(&word_files, &out.path("office"));
     let files = names.iter().flat_map(|name| [format!("{name}.pdf"), format!("office/{name}.pdf")]);
+    let parted_sign = regex::Regex::new(r"\s[-−\u{2011}]\n[£$€]").unwrap();
     let is_two = |file: &String| {
         let pages = pages(&out.path(file));
+        assert!(!parted_sign.is_match(&pages.concat()), "{file}: a line ends between a minus and its amount");
         pages.len() == 3 && pages[2].contains("Annexes")
     };
     assert_eq!(files.filter(|file| !is_two(file)).collect::<Vec<_>>(), [""; 0]);

@@ -45,25 +45,20 @@ pub enum Error {
 /// A tagged PDF with its fonts embedded. `date` stands in the footer.
 pub fn pdf(document: &Document, organisation: &Organisation, date: Date) -> Result<Printed, Error> {
     let layout = Layout::of(document, organisation, date);
-    let fonts = Fonts::covering(&layout.characters());
+    let fonts = Fonts::covering(&layout.characters);
     let pages = pdf::typeset(&layout, &fonts)?;
     let warnings = Warning::about(fonts.missing, pages.overfull(&layout));
     Ok(Printed { bytes: pages.export()?, warnings })
 }
 
-/// A Word file. Word finds the fonts for its text, so only a chart can lack a character.
+/// A Word file. Its reader's fonts and pages cannot be known here, so its warnings are those that a PDF would draw.
 pub fn docx(document: &Document, organisation: &Organisation, date: Date) -> Result<Printed, Error> {
     let layout = Layout::of(document, organisation, date);
-    let fonts = Fonts::covering(&layout.characters_in_pictures());
-    let bytes = docx::write(&layout, &fonts)?;
-    Ok(Printed { bytes, warnings: Warning::about(fonts.missing, overfull_pages(document, organisation, date)?) })
-}
-
-/// Word lays out its own pages. The two formats share their measures, so the PDF's first pages stand in for Word's.
-fn overfull_pages(document: &Document, organisation: &Organisation, date: Date) -> Result<Vec<usize>, Error> {
-    if !document.is_paper() {
-        return Ok(Vec::new());
+    let fonts = Fonts::covering(&layout.characters);
+    let mut overfull = Vec::new();
+    if document.is_paper() {
+        let front = Layout::of(&Document { views: Vec::new(), ..document.clone() }, organisation, date);
+        overfull = pdf::typeset(&front, &fonts)?.overfull(&front);
     }
-    let front = Layout::of(&Document { views: Vec::new(), ..document.clone() }, organisation, date);
-    Ok(pdf::typeset(&front, &Fonts::covering(&front.characters()))?.overfull(&front))
+    Ok(Printed { bytes: docx::write(&layout, &fonts)?, warnings: Warning::about(fonts.missing, overfull) })
 }

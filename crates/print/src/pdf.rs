@@ -35,6 +35,9 @@ pub fn typeset(layout: &Layout<'_>, fonts: &Fonts) -> Result<Pages, Error> {
     files.extend(layout.logo.map(|logo| ("logo.png", Bytes::new(logo.png().to_vec()))));
     let world =
         ClosedWorld { files, book: LazyHash::new(FontBook::from_fonts(&fonts.faces)), fonts: fonts.faces.clone() };
+    // Typst remembers all that it lays out, which in a workbench would grow with every download. Forgetting the last
+    // paper here, and not at its end, spares the command line the wait.
+    typst::comemo::evict(0);
     typst::compile(&world).output.map(Pages).map_err(failure)
 }
 
@@ -57,15 +60,7 @@ impl Pages {
     }
 }
 
-impl Drop for Pages {
-    /// Typst remembers all that it has laid out, which in a workbench would grow with every download.
-    fn drop(&mut self) {
-        typst::comemo::evict(0);
-    }
-}
-
 fn failure(faults: EcoVec<SourceDiagnostic>) -> Error {
-    typst::comemo::evict(0);
     Error::Typesetting(faults.iter().map(|fault| fault.message.as_str()).collect::<Vec<_>>().join("; "))
 }
 

@@ -184,7 +184,7 @@ impl Style {
             Self::TileLabel => bold(plain("Tile Label", 8.5, 0.0)),
             Self::TileValue => Look { keep_with_next: false, ..lead("Tile Value", 16.0, 0.0) },
             Self::TileNote => muted("Tile Note", 8.0, 0.0),
-            Self::Header => Look { keep_with_next: false, ..lead("header", 10.0, 0.0) },
+            Self::Header => muted("header", 9.0, 0.0),
             Self::Footer => muted("footer", 8.0, 0.0),
         }
     }

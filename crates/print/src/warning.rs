@@ -30,7 +30,7 @@ impl fmt::Display for Warning {
                     write!(f, " or {} more", missing.len() - NAMED)?;
                 }
                 f.write_str(
-                    ", so each prints as an empty box; install a font for that script where Kriterion runs, or use the \
+                    ", so each may print as a box or a gap; install a font for that script where Kriterion runs, or use the \
                      HTML paper",
                 )
             }

@@ -1,5 +1,5 @@
 // Sets a layout (src/layout). Its strings are only ever shown, and never evaluated.
-// Nothing here measures, so that each page is laid out once.
+// Nothing here measures. The pages take two passes, and the second only fills in links and page numbers.
 
 #let paper = json("layout.json")
 #let families = json("families.json")
@@ -37,6 +37,12 @@
 
 #let marker(name) = [#metadata(none)#label(name)]
 
+// On its first pass Typst knows no anchor. A plain link would then take no room, and the pages would need a third pass.
+#let at-anchor(number, before, found) = context {
+  let anchors = query(label("anchor-" + str(number)))
+  if anchors == () { before } else { found(anchors.first().location()) }
+}
+
 #let words(runs) = for run in runs {
   if run.starts_line { linebreak() }
   let body = if run.pieces == () { run.text } else {
@@ -47,7 +53,7 @@
     body = text(..look.text, body)
     if look.wash != none { body = highlight(fill: rgb(look.wash), top-edge: 0.85em, bottom-edge: -0.22em, body) }
   }
-  if run.target != none { body = link(label("anchor-" + str(run.target)), body) }
+  if run.target != none { body = at-anchor(run.target, body, place => link(place, body)) }
   if run.address != none { body = link(paper.addresses.at(run.address), body) }
   if run.hangs { box(width: styles.Item.hanging * 1pt, body) } else { body }
 }
@@ -60,7 +66,7 @@
     if of.anchor != none { marker("anchor-" + str(of.anchor)) }
     if look.level != none {
       show heading: it => text(..look.text, it.body)
-      heading(level: look.level, outlined: of.style == "Heading1", bookmarked: look.level <= 2, body)
+      heading(level: look.level, bookmarked: look.level <= 2, body)
     } else if of.style == "Title" {
       show title: it => text(..look.text, it.body)
       title(body)
@@ -112,6 +118,16 @@
   ..for row in of.rows { row.cells.map(each => grid.cell(breakable: not row.whole, cell(each))) },
 )
 
+// Typst's own outline would cost a third pass over the pages.
+#let contents-entry(of) = block(..styles.TOC1.block, par({
+  let target = of.runs.first().target
+  words(of.runs)
+  if target != none {
+    box(width: 1fr, inset: (x: 4pt), line(length: 100%, stroke: 0.5pt + colours.rule))
+    at-anchor(target, none, place => str(place.page()))
+  }
+}))
+
 #let elements(all) = for (kind, of) in all {
   if kind == "paragraph" {
     paragraph(of)
@@ -123,9 +139,7 @@
     let drawing = bytes(paper.drawings.at(of.drawing))
     block(above: 4pt, sticky: of.captioned, image(drawing, format: "svg", width: of.width * 1pt, alt: of.alternative))
   } else if kind == "contents" {
-    show outline.entry: set block(above: styles.TOC1.above * 1pt)
-    set outline.entry(fill: box(width: 1fr, inset: (x: 4pt), line(length: 100%, stroke: 0.5pt + colours.rule)))
-    block(above: 3pt, outline(title: none, depth: 1))
+    for entry in of { contents-entry(entry) }
   } else if kind == "region" {
     let border = if of.broken { (paint: colours.muted, thickness: 0.5pt, dash: "dashed") } else { 0.75pt + colours.accent }
     block(above: 8pt, width: 100%, inset: (x: 8pt, y: 5pt), stroke: border, elements(of.elements))

@@ -41,8 +41,7 @@ fn a_character_that_no_font_has_is_named() {
     let missing = [Warning::MissingCharacters(vec![UNASSIGNED])];
     assert_eq!(pdf(&page(vec![Block::paragraph(&words)])).warnings, missing);
     assert!(missing[0].to_string().contains(&format!("U+{:04X}", UNASSIGNED as u32)));
-    // Word finds its own fonts for text, but a chart is a picture.
-    assert_eq!(docx(&page(vec![Block::paragraph(&words)])).warnings, []);
+    assert_eq!(docx(&page(vec![Block::paragraph(&words)])).warnings, missing);
     assert_eq!(docx(&page(vec![chart(&words)])).warnings, missing);
 }
 

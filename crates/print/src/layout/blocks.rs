@@ -96,8 +96,9 @@ impl Setter {
         let mut elements = vec![Element::Paragraph(heading)];
         elements.extend(self.blocks(&part.blocks, Place { depth: place.depth + 1, ..place }));
         self.width += padding;
-        if let [_, Element::Paragraph(introduction), Element::Table(_) | Element::Picture(_), ..] = &mut elements[..] {
-            introduction.keep_with_next = true;
+        if let [_, Element::Paragraph(introduction), next, ..] = &mut elements[..] {
+            introduction.keep_with_next |=
+                introduction.style == Style::Note || matches!(next, Element::Table(_) | Element::Picture(_));
         }
         match region {
             Some(region) => vec![Element::Region { broken: region == "recommendation", elements }],

@@ -41,8 +41,9 @@ pub struct Layout<'a> {
     pub addresses: Vec<String>,
     /// The SVG of each picture.
     pub drawings: Vec<String>,
+    /// Every character beyond ASCII that is printed is among these.
     #[serde(skip)]
-    characters: BTreeSet<char>,
+    pub characters: BTreeSet<char>,
 }
 
 #[derive(Serialize)]
@@ -110,7 +111,7 @@ pub struct Run {
     /// The text again, where Typst would break it badly: each piece, and whether it stays whole on a line.
     pieces: Vec<(String, bool)>,
     /// The text again, where Word might end a line between a hyphen and the amount that it makes negative.
-    with_true_minus: Option<String>,
+    with_bound_signs: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -193,6 +194,7 @@ impl<'a> Layout<'a> {
         let footer = format!("{} · {} · {}", clipped(&title), document.kicker, wording::date(date));
         let Setter { addresses, drawings, mut characters, .. } = setter;
         characters.extend(footer.chars().chain(name.iter().flat_map(|name| name.chars())));
+        characters.extend(drawings.iter().flat_map(|svg| svg.chars()).filter(|c| !c.is_ascii()));
         let accent = organisation.colour.unwrap_or(styles::ACCENT);
         let fitted = |logo: &Logo| (LOGO.0.min(LOGO.1 * logo.shape), LOGO.1.min(LOGO.0 / logo.shape));
         Self {
@@ -212,14 +214,6 @@ impl<'a> Layout<'a> {
             drawings,
             characters,
         }
-    }
-
-    pub fn characters(&self) -> BTreeSet<char> {
-        &self.characters | &self.characters_in_pictures()
-    }
-
-    pub fn characters_in_pictures(&self) -> BTreeSet<char> {
-        self.drawings.iter().flat_map(|svg| svg.chars()).filter(|c| !c.is_ascii()).collect()
     }
 }
 

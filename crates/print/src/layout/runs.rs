@@ -50,7 +50,7 @@ pub fn of(text: &Text, room: f64, setter: &mut Setter) -> Vec<Run> {
                 if may_wrap {
                     let is_code = matches!(span, Span::Code { .. });
                     run.pieces = pieces(text, room, is_code);
-                    run.with_true_minus = Some(with_true_minus(text)).filter(|changed| !is_code && changed != text);
+                    run.with_bound_signs = Some(with_bound_signs(text)).filter(|changed| !is_code && changed != text);
                 }
                 runs.push(run);
                 starts_line = false;
@@ -200,9 +200,10 @@ fn pieces(text: &str, room: f64, is_code: bool) -> Vec<(String, bool)> {
     if pieces.iter().any(|(_, whole)| *whole) { pieces } else { Vec::new() }
 }
 
-fn with_true_minus(text: &str) -> String {
+/// Uses the hyphen at which no line breaks. LibreOffice breaks even after a true minus.
+fn with_bound_signs(text: &str) -> String {
     let signed = |word: &str| match sign_of(word) {
-        Some('-') => word.replacen('-', "−", 1),
+        Some(sign @ ('-' | '−')) => word.replacen(sign, "\u{2011}", 1),
         _ => word.into(),
     };
     text.split_inclusive([' ', NO_BREAK_SPACE]).map(signed).collect()
@@ -228,7 +229,8 @@ mod tests {
         assert_eq!(Vec::from_iter(whole("from −£1.2m to £3m", 40.0)), ["−£1.2m"]);
         assert_eq!(Vec::from_iter(whole("an abcdefgh", 2.0)), ["abc", "def", "gh"]);
         assert_eq!(pieces("plain words", 40.0, false), []);
-        assert_eq!(with_true_minus("-£1m (-5%) -CHF 3m 1-2 a-b - --out"), "−£1m (−5%) −CHF 3m 1-2 a-b - --out");
+        let bound = with_bound_signs("-£1m (−5%) -CHF 3m 1-2 a-b - --out").replace('\u{2011}', "~");
+        assert_eq!(bound, "~£1m (~5%) ~CHF 3m 1-2 a-b - --out");
     }
 
     #[test]

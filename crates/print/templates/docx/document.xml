@@ -9,7 +9,7 @@
       {%- if run.emphasis %}<w:rStyle w:val="{{ run.emphasis }}"/>{% endif %}
       {%- if run.right_to_left %}<w:rtl/>{% endif %}</w:rPr>
     {%- endif %}
-    {%- if run.starts_line %}<w:br/>{% endif %}<w:t xml:space="preserve">{{ run.with_true_minus or run.text }}</w:t>
+    {%- if run.starts_line %}<w:br/>{% endif %}<w:t xml:space="preserve">{{ run.with_bound_signs or run.text }}</w:t>
     {%- if run.hangs %}<w:tab/>{% endif %}</w:r>
     {%- if run.target is not none or run.address is not none %}</w:hyperlink>{% endif -%}
   {%- endfor -%}

@@ -33,7 +33,7 @@
   {%- if id == "ListBullet" %}<w:numPr><w:numId w:val="1"/></w:numPr>{% endif %}
   {%- if look.bar_left %}<w:pBdr><w:left w:val="single" w:sz="16" w:space="5" w:color="{{ look.bar_left }}"/></w:pBdr>
   {%- elif look.rule_below %}<w:pBdr><w:bottom w:val="single" w:sz="8" w:space="2" w:color="{{ look.rule_below }}"/></w:pBdr>
-  {%- elif look.based_on %}<w:pBdr><w:bottom w:val="nil"/></w:pBdr>
+  {%- elif look.based_on %}<w:pBdr><w:bottom w:val="none" w:sz="0" w:space="0" w:color="auto"/></w:pBdr>
   {%- endif %}
   {%- if look.wash %}<w:shd w:val="clear" w:color="auto" w:fill="{{ look.wash }}"/>{% endif %}
   {%- if id in ["Header", "Footer"] %}<w:tabs><w:tab w:val="right" w:pos="{{ page.text_width|twips }}"/></w:tabs>{% endif -%}
