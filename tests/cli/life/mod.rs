@@ -1,5 +1,6 @@
 //! A decision's life after the run. The people and figures are invented.
 
+mod committee;
 mod course;
 mod decide;
 mod facade;
