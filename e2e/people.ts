@@ -102,6 +102,7 @@ async function giveViews({ sponsor, member, approver, countersigner }: Team): Pr
 
 async function decideAndCountersign({ member, approver, countersigner }: Team): Promise<void> {
   await takeUp(approver, "Decide");
+  await approver.press("Reveal the recommendation");
   await approver.sees("Your limit is £100,000");
   await approver.sees("which needs a countersignature");
   await approver.tick("Pilot", "Modify");

@@ -94,6 +94,20 @@ fn no_page_leads_to_the_servers_files_or_to_another_host() {
 }
 
 #[test]
+fn only_the_person_who_started_a_run_can_cancel_it() {
+    let (sandbox, (go_on, held)) = (workspace(), std::sync::mpsc::channel::<()>());
+    let model = Server::start(move |_| held.recv().unwrap_or_default());
+    let workbench = SharedWorkbench::start(&mut sandbox.command(&format!("serve {}", model.flags())));
+    let [first, second] = ["first", "second"].map(|id| workbench.sign_in(id));
+    let running = first.submit(&at("/committee"), &[]).says("Cancel the run");
+    let watched = second.send(&running, &[]).says("The committee is at work").text();
+    assert!(!watched.contains("Cancel the run") && !watched.contains("Stopping"), "{watched}");
+    let cancelled = first.send(&running, &[]).text();
+    assert!(cancelled.contains("Stopping") || cancelled.contains("was cancelled"), "{cancelled}");
+    drop(go_on);
+}
+
+#[test]
 fn a_decision_above_a_limit_waits_on_the_home_page_of_whoever_can_countersign_it() {
     let sandbox = workspace();
     let workbench = SharedWorkbench::start(&mut sandbox.command("serve"));
@@ -105,9 +119,12 @@ fn a_decision_above_a_limit_waits_on_the_home_page_of_whoever_can_countersign_it
     let released = || sandbox.json("portfolio")["cases"][0]["committed"].as_f64();
     assert_eq!(released(), Some(0.0));
     junior.get("/").says("Nothing waits for you");
-    senior.get("/").says("Countersign the decision of Test junior: pilot, £5,000");
+    senior
+        .get("/")
+        .says("Countersign the decision of Test junior: pilot, £5,000")
+        .says("Referred for countersignature");
 
-    let signing = senior.get("/runs/plain/countersign");
+    let signing = senior.get("/runs/plain/countersign").says("£1.12m").says("Fictional");
     junior.send(&signing, &[("intent", ""), ("note", "A test")]).says("cannot also countersign");
     senior.send(&signing, &[("intent", "decline")]).says("needs a reason");
     assert_eq!(released(), Some(0.0));

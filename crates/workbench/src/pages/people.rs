@@ -11,6 +11,7 @@ use kriterion_core::quantity;
 use kriterion_engine::Error;
 use kriterion_service::ErrorKind;
 use kriterion_service::people::{self, Change, ChangeForm, Person, Role, Roster, Workspace};
+use kriterion_web::authority;
 use kriterion_web::document::Block;
 
 const LIST: &str = "/people";
@@ -35,12 +36,7 @@ fn show(app: &App, page_request: &PageRequest) -> Answer {
     let unsigned = roster.unsigned_edits.first().map(|_| Link::new("Sign the edits", "/people/sign"));
     let entries = roster.in_force.people.iter().filter(|_| page_request.is(Who::Admins));
     let entries = entries.map(|person| link(&person.name, address(person, "edit")));
-    let list = &roster.in_force;
-    let row = |person: &Person| {
-        let limit = person.has(Role::Approver).then(|| list.limit_in_words(person)).unwrap_or_default();
-        vec![(&person.name).into(), Role::all_of(&person.roles).into(), limit.into()]
-    };
-    let mut blocks = vec![Block::table("People", &["Name", "Roles", ">Limit"], list.people.iter().map(row))];
+    let mut blocks = authority::roster(&roster);
     // Under the table of people, and above the history.
     blocks.splice(1..1, Block::listed("Change or remove someone", entries));
     Page::new("People")

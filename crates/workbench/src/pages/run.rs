@@ -9,9 +9,9 @@ use crate::editor::Editor;
 use crate::jobs::Liveness;
 use crate::page::{Link, Page, link, segment, with_aside};
 use crate::page_request::{Answer, Failure, PageRequest, Reply};
-use kriterion_engine::life::{Account, Life, Recorded};
+use kriterion_engine::life::{Account, Act, Life, Recorded};
 use kriterion_engine::store::{Manifest, Run, Status};
-use kriterion_engine::workspace::People;
+use kriterion_engine::workspace::{People, Role};
 use kriterion_web::document::{Block, Document, Text};
 use kriterion_web::wording::{date, time, word};
 use kriterion_web::{Advice, Report};
@@ -33,6 +33,15 @@ pub struct Listed {
     pub manifest: Manifest,
     pub life: Life,
     pub liveness: Liveness,
+    audience: Audience,
+}
+
+/// Who gives views and decides in this workspace.
+#[derive(Clone, Copy, PartialEq)]
+enum Audience {
+    OnePerson,
+    Approvers,
+    MembersAndApprovers,
 }
 
 pub fn show(app: &App, page_request: &PageRequest) -> Answer {
@@ -89,9 +98,14 @@ pub fn url(id: &str, page: &str) -> String {
 
 /// Newest first. The portfolio names any run that cannot be read.
 pub fn list(app: &App) -> Vec<Listed> {
+    let audience = match kriterion_service::panel::people(app.workspace.root()) {
+        Ok(None) => Audience::OnePerson,
+        Ok(Some(people)) if people.with_role(Role::Member).next().is_some() => Audience::MembersAndApprovers,
+        _ => Audience::Approvers,
+    };
     let listed = |folder| {
         let (manifest, liveness) = app.runs.look(&folder).ok()?;
-        Some(Listed { id: folder.id(), manifest, life: Life::load(&folder).ok()?, liveness })
+        Some(Listed { id: folder.id(), manifest, life: Life::load(&folder).ok()?, liveness, audience })
     };
     let mut runs: Vec<Listed> = app.workspace.runs().unwrap_or_default().into_iter().filter_map(listed).collect();
     runs.sort_by_key(|run| std::cmp::Reverse(run.manifest.started_at));
@@ -115,11 +129,7 @@ impl Listed {
     pub fn summary(&self) -> Text {
         let state = match (self.liveness, self.manifest.status, &self.life.decision) {
             (Liveness::Here | Liveness::Elsewhere, ..) => "The committee is at work",
-            (_, Status::Complete, None) if !self.life.panel().sealed.is_empty() => "Members are giving their views",
-            (_, Status::Complete, None) if self.life.awaits_first_view() && !self.manifest.has_no_model() => {
-                "Ready for your view"
-            }
-            (_, Status::Complete, None) => "Ready for your decision",
+            (_, Status::Complete, None) => self.next_step(),
             (_, Status::Complete, Some(_)) => "Decided",
             _ if self.manifest.is_final() => "No verdict",
             _ => "Stopped; can be resumed",
@@ -130,6 +140,21 @@ impl Listed {
             .as_ref()
             .map(|made| format!("{}, decided {}", word(made.action), date(made.time.strftime("%F"))));
         with_aside(link(state, url(&self.id, "")), decided.unwrap_or_default())
+    }
+
+    /// For a run that is complete and has no decision.
+    fn next_step(&self) -> &'static str {
+        let mut acts = self.life.events.iter().map(|event| &event.act);
+        let referral = acts.rfind(|act| matches!(act, Act::Referral(_) | Act::Refused(_)));
+        let takes_views = !self.manifest.has_no_model() || self.audience == Audience::MembersAndApprovers;
+        match (self.audience, takes_views && self.life.awaits_first_view()) {
+            _ if matches!(referral, Some(Act::Referral(_))) => "Referred for countersignature",
+            _ if !self.life.panel().sealed.is_empty() => "Members are giving their views",
+            (Audience::OnePerson, true) => "Ready for your view",
+            (Audience::OnePerson, false) => "Ready for your decision",
+            (_, true) => "Ready for people's views",
+            (_, false) => "Ready for a decision",
+        }
     }
 }
 

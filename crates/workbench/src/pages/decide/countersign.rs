@@ -6,11 +6,9 @@ use crate::page::{Link, link, sentences};
 use crate::page_request::{Answer, PageRequest, Reply};
 use crate::pages::run::{self, Record};
 use jiff::ZonedDateTime;
-use kriterion_core::money::Currency;
 use kriterion_engine::life::Awaiting;
 use kriterion_service::account::{self, CountersignForm};
 use kriterion_web::document::{Block, Text, Tone};
-use kriterion_web::wording::{name, time, word};
 
 const DECLINE: &str = "decline";
 
@@ -38,14 +36,9 @@ pub fn pending(record: &Record, awaiting: &Awaiting, page_request: &PageRequest)
     });
     let may_decide = record.account.may_decide(page_request.actor()).is_ok();
     let another = may_decide.then(|| Link::new("Decide otherwise", record.url("/decide")));
-    let question = Block::Question((&record.run.case.brief.decision_requested).into());
-    let page =
-        record.page("", "Awaiting a countersignature").blocks([question]).blocks(record.report().account_alone());
+    let page = record.page("", "Awaiting a countersignature");
     let page = page.buttons(step(record, page_request).into_iter().chain(another));
-    page.blocks(
-        record.people().before_deciding().into_iter().chain([terms(awaiting)]).chain(signers.map(Block::paragraph)),
-    )
-    .show()
+    page.blocks([terms(awaiting)].into_iter().chain(signers.map(Block::paragraph)).chain(grounds(record))).show()
 }
 
 pub fn sign(app: &App, page_request: &PageRequest) -> Answer {
@@ -55,13 +48,7 @@ pub fn sign(app: &App, page_request: &PageRequest) -> Answer {
         return Ok(Reply::Redirect(record.url(""), vec![Block::notice(Tone::Neutral, ("news", "settled"), text)]));
     };
     let (actor, is_own) = (page_request.actor(), is_own(awaiting, page_request));
-    let paper = Text::join([link("The board paper", record.url("/paper")), "has the full analysis.".into()], " ");
     let page = record.page("", if is_own { "Withdraw your decision" } else { "Countersign" });
-    let mut page = page.blocks([Block::Question((&record.run.case.brief.decision_requested).into())]);
-    page = page
-        .blocks(record.report().account_alone())
-        .blocks(record.people().before_deciding())
-        .blocks([terms(awaiting), Block::note(paper)]);
     let form = match record.account.may_countersign(awaiting, actor) {
         _ if is_own => Form::new(&page_request.path, "Withdraw the decision")
             .hide("intent", DECLINE)
@@ -101,33 +88,23 @@ pub fn sign(app: &App, page_request: &PageRequest) -> Answer {
             Err(error) => form.refuse_renamed(error, [(DECLINE.into(), "note".into())]),
         }
     }
-    page.form(form).show()
+    // A form that comes back goes first, so that its errors are in sight.
+    match page_request.posted {
+        true => page.blocks([terms(awaiting)]).form(form).blocks(grounds(&record)).show(),
+        false => page.blocks(grounds(&record).into_iter().chain([terms(awaiting)])).form(form).show(),
+    }
 }
 
-/// All that a countersignature would agree to.
+/// The paper's first page, and what people said.
+fn grounds(record: &Record) -> Vec<Block> {
+    let paper = Text::join([link("The board paper", record.url("/paper")), "has the full analysis.".into()], " ");
+    let said = record.people().before_deciding().into_iter().filter(|block| matches!(block, Block::Fold(_)));
+    record.document(record.disclosure()).opening.into_iter().chain(said).chain([Block::note(paper)]).collect()
+}
+
+/// All that a countersignature would agree to. A decision unseals the advice, so nothing need be held back.
 pub fn terms(awaiting: &Awaiting) -> Block {
-    let decision = &awaiting.decision;
-    let money = |amount: Option<f64>| amount.map(|amount| Text::figure(Currency(&decision.currency).full(amount)));
-    let lines = |lines: Vec<String>| (!lines.is_empty()).then(|| lines.join("; ").into());
-    let facts = Block::facts([
-        ("Decision", Some(word(decision.action).into())),
-        ("Option", decision.option.as_deref().map(|id| name(id).into())),
-        ("Stage", decision.stage.as_deref().map(|id| name(id).into())),
-        ("Money to release", money(decision.amount)),
-        ("The case's total would be", Some(money(awaiting.total).unwrap_or(Text::absent("not known")))),
-        ("Decided by", Some(format!("{}, {}", decision.owner, time(awaiting.time)).into())),
-        ("On the advice", decision.disposition.map(|disposition| word(disposition).into())),
-        ("Reasons", Some((&decision.rationale).into())),
-        ("Advice set aside", lines(decision.overrides.clone())),
-        ("To be known before more is released", lines(decision.own_gate())),
-        ("Why it corrects the earlier decision", awaiting.correction_reason.as_ref().map(Into::into)),
-        ("Why it is released even so", decision.exception.as_ref().map(|exception| (&exception.reason).into())),
-        (
-            "Why it goes ahead despite objections",
-            decision.despite.as_ref().and_then(|it| it.reason.as_ref()).map(Into::into),
-        ),
-    ]);
-    Block::part("The decision that awaits a countersignature", vec![facts])
+    kriterion_web::authority::referral(awaiting, true)
 }
 
 fn is_own(awaiting: &Awaiting, page_request: &PageRequest) -> bool {

@@ -65,7 +65,7 @@ fn decision(account: &Account, newest: Option<&Listed>, actor: &Actor) -> Option
     let is_referred = account.awaiting.iter().any(|awaiting| awaiting.run == run.id);
     let awaits_views = panel::awaits_members(account, &run.id, actor.people()?);
     let is_ready = !is_referred && !awaits_views && account.may_decide(actor).is_ok();
-    is_ready.then(|| link("Decide", run::url(&run.id, "/decide")))
+    is_ready.then(|| link("Decide", run::url(&run.id, "")))
 }
 
 /// It waits for whoever released the money, and for whoever answers for the case.
