@@ -8,6 +8,9 @@ use kriterion_core::vocabulary::Kind;
 use kriterion_engine::actuals::{AccountLine, PlanBasis, Statement};
 use kriterion_engine::life::Account;
 
+const START: &str =
+    "What is planned for the start is usually booked just after it, so read period 0 and the first period together.";
+
 /// The finding. `None` unless more is booked than was released.
 pub fn overspend(spending: &Spending, currency: Currency<'_>) -> Option<Block> {
     let finding =
@@ -28,7 +31,7 @@ pub fn statement(statement: &Statement) -> Vec<Block> {
     let mut blocks = Vec::from_iter(overspend(&statement.spending, statement.currency()));
     blocks.extend([Block::Tiles(tiles(statement))].into_iter().chain(cautions(statement)));
     blocks.push(Block::part("By line", by_line(statement)));
-    blocks.extend(by_period(statement).map(|table| Block::part("By period", vec![table])));
+    blocks.extend(by_period(statement).map(|table| Block::part("By period", vec![table, Block::note(START)])));
     let accounts = accounts(&statement.accounts, &statement.plan, statement.currency());
     blocks.extend([Block::part("By account", vec![accounts]), history(statement)]);
     blocks
@@ -108,7 +111,7 @@ fn cautions(statement: &Statement) -> Vec<Block> {
     let unmapped = statement.accounts.iter().filter(|account| account.target.is_none()).count();
     let unmapped = (unmapped > 0).then(|| {
         let text = format!(
-            "Not yet mapped to a line: {}. Until they are, each net debit counts as spend, no net credit counts, and the total variance is not known.",
+            "Not yet mapped to a line: {}. Until an account is mapped, a net debit on it counts as spend and a net credit counts as nothing.",
             count(unmapped as f64, "account")
         );
         Block::notice(Tone::Caution, ("actuals", "unmapped"), text)
