@@ -60,6 +60,7 @@ async function decide(me: Visitor, title: string, action: string): Promise<void>
   await me.press(title);
   await me.press("Table the appraisal alone");
   await me.press("Make the paper");
+  await me.press("Record a decision");
   await me.tick(action);
   await me.type({ "Who decides": TESTER, "Your reasons": "A test." });
   await me.press("Record the decision");

@@ -211,6 +211,8 @@ fn a_decision_against_the_round_needs_a_reason_until_a_later_round_allows_it() {
             .contains("takes all releases £100,000 over the budget")
     );
     assert!(office.paper(1).contains("The supplier's price ends."));
+    assert!(office.paper(1).contains("| **Total** | £1,850,000 | £1,850,000 | £1,700,000 |"));
+    assert!(office.paper(1).contains("releases will be £1,550,000 over the budget"));
     let notes = record::validate(&office.run("crm-suite")).unwrap().notes;
     assert!(
         notes.iter().any(|note| note.contains("against budget round 1") && note.contains("price ends")),

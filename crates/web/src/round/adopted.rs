@@ -32,13 +32,16 @@ impl RoundView<'_> {
             Block::notice(Tone::Bad, ("account", "damaged"), words)
         });
         let over = adopted.released_since.values().copied().sum::<Pennies>() - self.advice.room();
-        let over = (over.units() >= 0.5).then(|| {
-            Block::notice(
-                Tone::Bad,
-                ("round", "over-budget"),
-                format!("Releases are {} over the budget.", self.exact(over)),
-            )
-        });
+        let over = match (over, over + self.still_to_release(adopted)) {
+            _ if adopted.superseded_at.is_some() => None,
+            (over, _) if over.units() >= 0.5 => Some(format!("Releases are {} over the budget.", self.exact(over))),
+            (_, ahead) if ahead.units() >= 0.5 => Some(format!(
+                "If all that is allocated is released, releases will be {} over the budget.",
+                self.exact(ahead)
+            )),
+            _ => None,
+        };
+        let over = over.map(|words| Block::notice(Tone::Bad, ("round", "over-budget"), words));
         [state].into_iter().chain(damaged).chain(over).chain([Block::Quote(text![&adoption.rationale])]).collect()
     }
 
@@ -60,9 +63,13 @@ impl RoundView<'_> {
 
     fn releases(&self, adopted: &AdoptedRound) -> Block {
         let advice = self.advice;
+        let cells = |title: Text, amounts: [Pennies; 3]| {
+            [title].into_iter().chain(amounts.map(|amount| self.figure(Some(amount)))).collect::<Vec<Text>>()
+        };
         let row = |title: Text, allocated: Pennies, released: Pennies| {
-            let amounts = [allocated, released, allocated - released].map(|amount| self.figure(Some(amount)));
-            [title].into_iter().chain(amounts).collect::<Vec<Text>>()
+            let over = (released > allocated)
+                .then(|| Text::aside(format!("{} beyond the round", self.exact(released - allocated))));
+            cells(text![title, over], [allocated, released, (allocated - released).max(Pennies::ZERO)])
         };
         let since = |id: &String| adopted.released_since.get(id).copied().unwrap_or_default();
         let selected =
@@ -70,11 +77,20 @@ impl RoundView<'_> {
         let others = adopted.released_since.iter().filter(|(id, _)| !advice.selects(id)).map(|(id, released)| {
             let departure = adopted.departures.iter().find(|it| it.case_id == *id);
             let title = departure.map_or(advice.title(id), |it| &it.title);
-            row(text![title, Text::aside("Not in the round")], Pennies::ZERO, *released)
+            row(title.into(), Pennies::ZERO, *released)
         });
         let head = ["Case", ">Allocated", ">Released since", ">Still to release"];
         let mut table = Table::new("Releases against the round", &head, selected.chain(others));
-        table.totals.push(row(Text::strong("Total"), advice.allocated, adopted.released_since.values().copied().sum()));
+        let released = adopted.released_since.values().copied().sum();
+        table.totals.push(cells(Text::strong("Total"), [advice.allocated, released, self.still_to_release(adopted)]));
         Block::Table(table)
+    }
+
+    /// What one case has had beyond its allocation takes nothing from another's.
+    fn still_to_release(&self, adopted: &AdoptedRound) -> Pennies {
+        let rest = self.advice.selected.iter().map(|entry| {
+            entry.amount.unwrap_or_default() - adopted.released_since.get(&entry.case_id).copied().unwrap_or_default()
+        });
+        rest.map(|rest| rest.max(Pennies::ZERO)).sum()
     }
 }
