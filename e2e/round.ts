@@ -75,10 +75,12 @@ async function overspend(me: Visitor, workspace: string): Promise<void> {
   await me.press("Preview");
   const lines = { "1710 Software": "build", "6210 Contractors": "migration", "6420 Cloud": "hosting_bill" };
   for (const [account, line] of Object.entries(lines)) await me.page.getByLabel(account).selectOption(`line:${line}`);
-  await me.at("");
+  await me.at("Import an extract");
   await me.press("Import");
   await me.at("Actuals");
-  assert.match(await me.page.locator("[data-spend=beyond-release]").innerText(), /£164(k|,000)/);
+  // The extract comes to £414,000, of which £32,400 is hosting, which the ask does not cover.
+  const finding = await me.page.locator("[data-spend=beyond-release]").innerText();
+  assert.match(finding, /£382k is booked against £250k released.*£414k is spent/);
   await me.press("Portfolio");
   await me.at("Portfolio");
   await me.sees("Overspent");
@@ -108,10 +110,15 @@ try {
   await me.at("Decide");
   await me.page.locator("[name=release_reason]").fill("A test: the prototype is cheap, and could change the choice.");
   await me.press("Record the decision");
-  await me.at("");
+  await me.at("The decision");
 
   await overspend(me, workspace);
   await me.press("Budget round");
+  await me.type({ Budget: "2m" });
+  await me.press("Find the best set");
+  await me.sees("The £295k released before it counts against it");
+  await me.sees("Data platform: £382k is booked");
+  await me.at("Budget round");
   await me.press("Round 1");
   await me.at("Budget round 1");
   assert.match(await row(me, "since", "Total").innerText(), /£2,000,000\s+£295,000/);

@@ -2,6 +2,7 @@
 
 use crate::common::Sandbox;
 use crate::corrections::{audit, helpdesk, lower_share};
+use crate::server::Server;
 use serde_json::json;
 
 #[test]
@@ -41,4 +42,21 @@ fn upheld_corrections_count_unless_they_are_sealed_or_the_case_has_changed() {
     assert_eq!(npvs(&sandbox), [500e3, -250e3]);
     sandbox.write("case/case.toml", case.replacen("claim = \"", "claim = \"Since then: ", 1));
     assert_eq!(npvs(&sandbox), [500e3, 500e3]);
+}
+
+#[test]
+fn an_upheld_blocker_marks_its_case_once_the_advice_is_unsealed() {
+    let server = Server::start(|turn| {
+        let blocker = json!([{"item": "ev-003", "quote": "recurred on retest", "text": "It must be fixed first."}]);
+        let lists =
+            [("corrections", json!([])), ("duties", json!([])), ("blockers", blocker), ("upheld", json!(["bl:1"]))];
+        for (name, value) in lists.into_iter().chain([("recommendation", json!("DEFER"))]) {
+            turn.reply.get_mut(name).into_iter().for_each(|field| *field = value.clone());
+        }
+    });
+    let sandbox = helpdesk();
+    sandbox.ok(&format!("run case --run-id a --recipe audit --condition A --sealed {}", server.flags()));
+    assert_eq!(sandbox.json("round --budget 9m")["selected"][0]["blockers"], json!([]));
+    sandbox.ok("decide a --first-view PILOT --owner tester");
+    assert!(sandbox.ok("round --budget 9m").contains("is in, but has a blocker. It must be fixed first."));
 }
