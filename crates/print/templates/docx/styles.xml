@@ -37,7 +37,7 @@
   {%- endif %}
   {%- if look.wash %}<w:shd w:val="clear" w:color="auto" w:fill="{{ look.wash }}"/>{% endif %}
   {%- if id in ["Header", "Footer"] %}<w:tabs><w:tab w:val="right" w:pos="{{ page.text_width|twips }}"/></w:tabs>{% endif -%}
-<w:spacing w:before="{{ look.above|twips }}"/><w:ind w:left="{{ look.indent|twips }}" w:hanging="{{ look.hanging|twips }}"/>
+<w:spacing w:before="{{ look.above|twips }}" w:after="0"/><w:ind w:left="{{ look.indent|twips }}" w:hanging="{{ look.hanging|twips }}"/>
   {%- if look.level %}<w:outlineLvl w:val="{{ look.level - 1 }}"/>{% endif -%}
 </w:pPr>{{ lettering(look) }}</w:style>
 {%- endfor %}
