@@ -16,6 +16,8 @@ pub(super) struct Submitted<'a> {
     /// One for each of the candidate's offers. Empty when the case has no economics.
     pub options: Vec<&'a OptionAppraisal>,
     pub candidate: Candidate,
+    /// True when a committee has checked these very figures against the evidence, and what it found may be shown.
+    pub is_audited: bool,
 }
 
 impl<'a> Submitted<'a> {
@@ -36,7 +38,7 @@ impl<'a> Submitted<'a> {
             closed: account.filter(|account| account.state == State::Stopped).map(|_| Closed::Stopped),
             ..Candidate::default()
         };
-        let mut submitted = Self { case, appraisal, options: Vec::new(), candidate };
+        let mut submitted = Self { case, appraisal, options: Vec::new(), candidate, is_audited: false };
         let judged = submitted.read_run(account)?;
         match appraisal {
             Some(appraisal) => submitted.offer_options(appraisal, judged.as_ref(), account, basis),
@@ -68,12 +70,11 @@ impl<'a> Submitted<'a> {
             () if run.deliberation.corrected.is_some() => {
                 ("The corrections upheld in its latest run are applied.", run.appraisal_on_evidence())
             }
-            () if run.deliberation.recommendation.is_none() => {
-                ("No committee has tested its figures.", run.latest_appraisal())
-            }
+            () if run.deliberation.audit.is_none() => ("No committee has audited its figures.", run.latest_appraisal()),
             () => ("Its latest run upheld no correction.", run.latest_appraisal()),
         };
         notes.push(note.into());
+        self.is_audited = is_current && !is_sealed && run.deliberation.audit.is_some();
         notes.extend((is_current && run.revised_appraisal.is_some()).then(|| "Its late evidence is applied.".into()));
         Ok(judged.cloned())
     }

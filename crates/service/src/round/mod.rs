@@ -20,7 +20,7 @@ use candidate::Submitted;
 use jiff::civil::Date;
 use kriterion_core::fingerprint::fingerprint;
 use kriterion_core::load::Loaded;
-use kriterion_core::money::Currency;
+use kriterion_core::money::{Currency, count};
 use kriterion_core::vocabulary::{Action, Realism};
 use kriterion_engine::case_folder::CaseFolder;
 use kriterion_engine::life::{Portfolio, State};
@@ -65,7 +65,7 @@ fn gather(scope: &Scope, question: &Question, today: Date) -> Result<Gathered, R
     for Loaded { case, appraisal } in ours.iter().copied() {
         submitted.push(Submitted::read(case, appraisal.as_ref(), portfolio.account(&case.brief.id), round.basis)?);
     }
-    let mut warnings = Vec::new();
+    let mut warnings = Vec::from_iter(unaudited(&submitted).filter(|_| round.basis == Basis::OnTheEvidence));
     round.limits = limits::apply(&question.limits, &round, &mut submitted, &mut warnings)?;
     let closed = |id: &str, title: &str, why| Candidate {
         id: id.into(),
@@ -200,6 +200,14 @@ fn account_warnings(portfolio: &Portfolio, round: &Round) -> Result<Vec<String>>
         }
     }
     Ok(warnings)
+}
+
+/// "On the evidence" must not be taken to mean that someone has checked.
+fn unaudited(cases: &[Submitted<'_>]) -> Option<String> {
+    let valued = || cases.iter().filter(|case| case.appraisal.is_some());
+    let (unchecked, all) = (valued().filter(|case| !case.is_audited).count(), count(valued().count() as f64, "case"));
+    let words = "is uncorrected: no audit of the present figures can be shown";
+    (unchecked > 0).then(|| format!("For {unchecked} of {all}, the NPV “on the evidence” {words}."))
 }
 
 /// A case with no evidence yet says nothing either way.

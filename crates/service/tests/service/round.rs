@@ -109,6 +109,7 @@ fn the_example_keeps_its_rules_and_prices_a_second_option_by_its_stages() {
     let expected = yearly * (1.0 - 1.08_f64.powi(-5)) / 0.08 - 1_700e3 - 150e3 / 1.08;
     assert!((drawn.advice.npv.units() - expected).abs() < 0.03, "{:?}", drawn.advice.npv);
     assert_eq!(drawn.advice.entry("crm-suite").unwrap().because, Reason::Rival(vec!["crm-build".into()]));
+    assert!(drawn.advice.warnings[0].starts_with("For 8 of 8 cases, the NPV “on the evidence” is uncorrected"));
     let least = &drawn.advice.next_slices[0];
     assert_eq!((least.extra_budget, least.change.with_options[0].option.as_deref()), (50e3.into(), Some("sales_only")));
     assert_eq!(drawn.advice.stages.iter().map(|it| it.stage.as_str()).collect::<Vec<_>>(), ["prototype", "back_test"]);
