@@ -27,7 +27,7 @@ impl Analysis<'_> {
         let flows = option.cash_flows.iter().enumerate().map(|(index, flow)| (period(appraisal, index), *flow));
         let residual = if option.residual_value == 0.0 { "" } else { " The last includes residual value." };
         let caption = format!(
-            "Columns are the proposal's net cash in each {}. The line is their running total.{residual}",
+            "Columns are the proposal's net cash in each {}, against doing nothing. The line is their running total.{residual}",
             appraisal.period
         );
         Block::Columns(Columns::new(&caption, appraisal.currency(), &flows.collect::<Vec<_>>()))

@@ -40,10 +40,11 @@ impl Analysis<'_> {
 fn table(effects: &Effects, columns: &[(String, Effect)], money: impl Fn(f64) -> Text) -> Block {
     const BENEFITS: Row = ("Cash benefits", |year| year.benefits);
     const WRITE_OFFS: Row = ("Write-offs", |year| year.write_offs);
-    let split: [Row; 3] = [("Capital costs", |year| year.capital), ("Running costs", |year| year.running), BENEFITS];
+    let split: [Row; 3] =
+        [("Capital spent or saved", |year| year.capital), ("Running costs or savings", |year| year.running), BENEFITS];
     let (cash, charges, profit): (Vec<Row>, Vec<Row>, Option<Row>) = match effects.unknowable {
         Some(Unknowable::Workbook) => (Vec::new(), Vec::new(), None),
-        Some(Unknowable::NoClasses) => (vec![("Costs", Effect::costs), BENEFITS], vec![WRITE_OFFS], None),
+        Some(Unknowable::NoClasses) => (vec![("Costs or savings", Effect::costs), BENEFITS], vec![WRITE_OFFS], None),
         Some(Unknowable::NoLife(_)) => {
             (split.into(), vec![WRITE_OFFS], Some(("Profit before depreciation", Effect::profit_before_depreciation)))
         }

@@ -83,6 +83,10 @@ impl<'a> Analysis<'a> {
         [cash, self.npv_range(), self.tornado(), self.options(), self.ladder(), self.workings()].concat()
     }
 
+    pub(crate) fn all_findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
     pub(crate) fn findings_of(&self, wanted: impl Fn(&Finding) -> bool) -> Vec<Text> {
         let findings = self.findings.iter().filter(|finding| wanted(finding));
         findings.map(|finding| self.citations.prose(&finding.text)).collect()

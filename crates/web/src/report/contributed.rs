@@ -6,11 +6,6 @@ use crate::{PanelView, authority};
 use kriterion_engine::life::{TrackRecord, runs_dir_of};
 
 impl Report<'_> {
-    /// Notices about the money, for the first page. The worst are shown, and an annex has them all.
-    pub(super) fn alerts(&self) -> Vec<Block> {
-        Vec::new()
-    }
-
     /// Notices that stand with the seats' blockers on the first page.
     pub(super) fn other_blockers(&self) -> Vec<Block> {
         self.people().page_one()
@@ -28,7 +23,7 @@ impl Report<'_> {
     }
 
     /// Stands before the seats' positions.
-    pub(super) fn people_views(&self, _: super::Advice) -> Vec<Block> {
+    pub(super) fn people_views(&self) -> Vec<Block> {
         self.people().annex()
     }
 

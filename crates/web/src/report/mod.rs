@@ -146,7 +146,7 @@ impl<'a> Report<'a> {
     fn annexes(&self, advice: Advice) -> Vec<Part> {
         let (case, has_committee) = (self.run.latest_case(), self.has_committee());
         let evidence = self.open_points().into_iter().chain(self.analysis.evidence_map());
-        let mut positions = self.people_views(advice);
+        let mut positions = self.people_views();
         positions.extend(has_committee.then(|| self.positions()));
         let numbers = if positions.is_empty() { "Numbers" } else { "Positions and numbers" };
         let minds = [self.since(), self.late_evidence(), if has_committee { self.minds() } else { Vec::new() }];

@@ -131,7 +131,7 @@ impl Report<'_> {
         let shown = self.audit().and(self.recommendation()).filter(|_| advice == Advice::Open);
         let is_all_or_nothing = shown.is_some_and(|it| it.action == Action::Scale || !it.action.funds(it.amount));
         let is_current = !self.account.is_funded() || self.run.case.brief.ask.released >= Some(self.account.released);
-        self.life.decision.is_none() && is_current && !is_all_or_nothing
+        self.life.decision.is_none() && self.awaiting().is_none() && is_current && !is_all_or_nothing
     }
 
     /// Says what the tiles leave out.

@@ -32,7 +32,10 @@ impl References {
             references.number("Blocker ", audit.blockers.iter().map(|each| (&each.id, None)));
             references.number("Duty ", audit.duties.iter().map(|each| (&each.id, None)));
         }
-        let points = run.deliberation.challenges.iter().flatten().chain(minds::cited_points(&run.deliberation));
+        // They are numbered in the order in which the annex lists them.
+        let mut challenges = Vec::from_iter(run.deliberation.challenges.iter().flatten());
+        challenges.sort_by_key(|challenge| challenge.kind as u8);
+        let points = challenges.into_iter().chain(minds::cited_points(&run.deliberation));
         let points = points.chain(run.deliberation.pooled.iter().flatten());
         references.number("Point ", points.map(|point| (&point.id, None)));
         // Findings and models also use these. One with a hyphen may be an ordinary word, and is left alone.

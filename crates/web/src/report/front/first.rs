@@ -16,7 +16,7 @@ impl Report<'_> {
         let figures = Section::untitled().whole([Block::Tiles(self.tiles(advice))]);
         let mut unproven = self.unproven().into_iter();
         vec![
-            Section::untitled().whole([self.heading_facts()]).whole(self.labels(advice)),
+            Section::untitled().whole(self.labels(advice)).whole([self.heading_facts()]),
             self.resolution(),
             figures.whole(self.before_decision()).whole(unproven.next()).entries(unproven),
             self.what_blocks_it(),
@@ -73,7 +73,7 @@ impl Report<'_> {
             None => "How earlier funding has done",
         };
         let section = Section::new(title, 2).keeping(1).region("account");
-        section.notices([notices, self.alerts()].concat()).whole(rest).clipped(outside)
+        section.notices(notices).whole(rest).clipped(outside)
     }
 
     fn targets_tile(&self) -> Tile {
@@ -118,7 +118,7 @@ impl Report<'_> {
 
     /// Only a copy whose advice is open has it, and only after an audit, whose memo is checked against its result.
     fn advice_section(&self, advice: Advice) -> Section {
-        let section = Section::new("The models' advice", 0).found_in("decision");
+        let section = Section::new("The models' advice", 0).prose().found_in("decision");
         let Some(shown) = self.audit().and(self.recommendation()).filter(|_| advice == Advice::Open) else {
             return section;
         };

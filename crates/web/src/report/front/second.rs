@@ -8,6 +8,7 @@ use crate::wording::{capital, lower, name, quoted, stage};
 use kriterion_core::appraisal::{Appraisal, Rung};
 use kriterion_core::findings::{Finding, FindingKind};
 use kriterion_core::vocabulary::Standing;
+use std::collections::BTreeMap;
 
 /// A longer ladder starts at the next stage.
 const STAGES_SHOWN_WHOLE: usize = 4;
@@ -74,9 +75,19 @@ impl Report<'_> {
 
     fn main_risks(&self) -> Section {
         let (analysis, case) = (self.latest(), self.run.latest_case());
+        // An item that contradicts several others is quoted once.
+        let mut first_of = BTreeMap::new();
+        for finding in analysis.all_findings().iter().filter(|it| it.kind == FindingKind::Contradiction) {
+            first_of.entry(finding.refs.first().cloned()).or_insert(&finding.text);
+        }
+        let is_repeat = |finding: &Finding| {
+            finding.kind == FindingKind::Contradiction
+                && first_of.get(&finding.refs.first().cloned()) != Some(&&finding.text)
+        };
         let is_risk = |finding: &Finding| {
             use FindingKind::{MeasurementAgrees, MissingTopic, PreferredLoses, Sunk};
-            !matches!(finding.kind, PreferredLoses | Sunk | MissingTopic | MeasurementAgrees)
+            !is_repeat(finding)
+                && !matches!(finding.kind, PreferredLoses | Sunk | MissingTopic | MeasurementAgrees)
                 && !analysis.must_be_true_covers(finding)
         };
         let unknowns = case.evidence.iter().filter(|item| item.category.standing() == Standing::Unknown);

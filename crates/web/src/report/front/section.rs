@@ -20,6 +20,8 @@ pub(super) struct Section {
     priority: usize,
     /// The entries that each group keeps, however deep the cut. With none, the section can shrink to a pointer.
     fewest: usize,
+    /// Its entries are paragraphs of one text, so a count of those left out would mislead.
+    is_prose: bool,
 }
 
 enum Piece {
@@ -42,11 +44,23 @@ impl Section {
     }
 
     pub fn untitled() -> Self {
-        Self { title: None, region: None, pieces: Vec::new(), annexes: Vec::new(), priority: 2, fewest: 1 }
+        Self {
+            title: None,
+            region: None,
+            pieces: Vec::new(),
+            annexes: Vec::new(),
+            priority: 2,
+            fewest: 1,
+            is_prose: false,
+        }
     }
 
     pub fn keeping(self, fewest: usize) -> Self {
         Self { fewest, ..self }
+    }
+
+    pub fn prose(self) -> Self {
+        Self { is_prose: true, ..self }
     }
 
     pub fn region(self, region: &'static str) -> Self {
@@ -147,6 +161,7 @@ impl Section {
         }
         let more = match left_out {
             _ if entries.max(self.fewest) == 0 => "The details are in ".into(),
+            _ if self.is_prose => "The rest is in ".into(),
             1 => "1 more is in ".into(),
             _ => format!("{left_out} more are in "),
         };
