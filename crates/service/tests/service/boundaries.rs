@@ -32,7 +32,7 @@ const KEPT_TO: [(&str, &str); 9] = [
     ("openidconnect", "signin"),
     ("ssh-key", "people"),
     ("microlp", "round"),
-    ("typst docx-rs", "print"),
+    ("typst", "print"),
     ("clap comfy-table indicatif ctrlc", "."),
     ("axum", "workbench"),
     ("temporalio-sdk object_store", "cluster"),
