@@ -1,6 +1,9 @@
 //! All that reaches the terminal goes through here, so that no text of a user or a model can drive it.
 
 mod blocks;
+mod status;
+
+pub use status::{Busy, show_step};
 
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, LineStyle, Table, TableStyle, Width};
 use kriterion_web::document::Block;
@@ -39,6 +42,10 @@ pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
 
 /// Progress or advice, on stderr.
 pub fn note(text: impl Display) {
+    status::interrupt(|| write_note(text));
+}
+
+fn write_note(text: impl Display) {
     // With stderr gone there is nowhere left to complain.
     let _ = writeln!(io::stderr().lock(), "{}", clean(&text.to_string()));
 }

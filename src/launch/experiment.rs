@@ -2,9 +2,8 @@
 
 use super::ModelArgs;
 use super::models::{Models, spec};
-use super::progress::bar;
-use crate::terminal::{self, one_line};
-use indicatif::{HumanDuration, ProgressBar};
+use crate::terminal::{self, Busy};
+use indicatif::HumanDuration;
 use kriterion_core::money::count;
 use kriterion_engine::driver::Event;
 use kriterion_engine::store::Condition;
@@ -40,32 +39,23 @@ impl ModelArgs {
     }
 }
 
-/// A line for each finished run, with the time left, and a bar for the runs under way where there is a terminal.
+/// A line for each finished run, with the time left, and a status line for the runs under way.
 pub fn experiment_progress(planned: usize) -> impl FnMut(Step<'_>) {
-    let (started, mut calls, mut open) = (Instant::now(), ProgressBar::hidden(), BTreeSet::new());
+    let (started, mut open) = (Instant::now(), OpenRuns::default());
     move |step| match step {
         Step::Starting(job) => {
-            if open.is_empty() {
-                calls = bar(0, "{spinner} {pos}/{len} calls  {wide_msg}");
-            }
-            open.insert(job.run_id.clone());
-            calls.set_message(under_way(&open));
+            open.ids.insert(job.run_id.clone());
+            open.count(0, 0);
         }
-        Step::Call(Event::Started { done, expected }) => {
-            calls.inc_length(expected as u64);
-            calls.inc(done as u64);
-        }
-        Step::Call(Event::Answered(entry)) => calls.inc(u64::from(entry.call.attempt == 1)),
+        Step::Call(Event::Started { done, expected }) => open.count(done, expected),
+        Step::Call(Event::Answered(entry)) => open.count(usize::from(entry.call.attempt == 1), 0),
         Step::Call(Event::Asking(_)) => {}
         Step::Waiting(runs) => {
             terminal::note(format_args!("Waiting for {} that another process is making.", count(runs as f64, "run")));
         }
         Step::Ended { job, ended, number, left } => {
-            open.remove(&job.run_id);
-            calls.set_message(under_way(&open));
-            if open.is_empty() {
-                calls.finish_and_clear();
-            }
+            open.ids.remove(&job.run_id);
+            open.count(0, 0);
             let mut result = match (&ended.failure, ended.action) {
                 (None, Some(action)) => action.to_string(),
                 (failure, _) => format!("failed ({})", failure.as_ref().map_or("", |failure| &failure.kind)),
@@ -79,12 +69,30 @@ pub fn experiment_progress(planned: usize) -> impl FnMut(Step<'_>) {
             if left > 0.0 {
                 result += &format!("; about {} left", HumanDuration(started.elapsed().mul_f64(left)));
             }
-            calls.suspend(|| terminal::note(format_args!("[{number}/{planned}] {}: {result}", job.run_id)));
+            terminal::note(format_args!("[{number}/{planned}] {}: {result}", job.run_id));
         }
     }
 }
 
-fn under_way(runs: &BTreeSet<String>) -> String {
-    let others = if runs.len() > 1 { format!(" and {} more", runs.len() - 1) } else { String::new() };
-    one_line(format_args!("{}{others}", runs.first().map_or("", String::as_str)))
+/// The runs under way, and the calls made since there last were none.
+#[derive(Default)]
+struct OpenRuns {
+    ids: BTreeSet<String>,
+    done: usize,
+    expected: usize,
+    busy: Option<Busy>,
+}
+
+impl OpenRuns {
+    /// Adds to the counts, and brings the status line up to date.
+    fn count(&mut self, done: usize, expected: usize) {
+        let Some(first) = self.ids.first() else {
+            *self = Self::default();
+            return;
+        };
+        (self.done, self.expected) = (self.done + done, self.expected + expected);
+        let others = if self.ids.len() > 1 { format!(" and {} more", self.ids.len() - 1) } else { String::new() };
+        let task = format!("{}/{} calls of {first}{others}", self.done, self.expected);
+        self.busy.get_or_insert_with(|| Busy::with(&task)).set(&task);
+    }
 }

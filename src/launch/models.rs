@@ -85,6 +85,7 @@ impl Models {
 
     /// Lends the means to ask these models about stored runs.
     pub fn asking<T>(&self, work: impl FnOnce(&mut Asker<'_, '_>) -> T) -> T {
+        let _busy = terminal::Busy::with("asking the model");
         work(&mut Asker {
             pool: &mut self.pool(),
             prices: &self.prices,

@@ -25,12 +25,8 @@ pub type Notify = Arc<dyn Fn(Notice) + Send + Sync>;
 /// Something that a waiting user would want to know.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Notice {
-    /// Progress in bytes.
-    Download {
-        file: String,
-        done: u64,
-        total: Option<u64>,
-    },
+    /// How a long step is going, such as a download or a batch. Each replaces the last, and `None` ends the step.
+    Status(Option<String>),
     Message(String),
 }
 

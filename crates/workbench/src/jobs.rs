@@ -69,13 +69,10 @@ impl Job {
         let job = self.clone();
         Arc::new(move |notice| {
             let note = match notice {
-                Notice::Message(text) => text,
-                Notice::Download { done, total, .. } => {
-                    let total = total.map_or(String::new(), |total| format!(" of {}", total >> 20));
-                    format!("downloading the model: {}{total} MB", done >> 20)
-                }
+                Notice::Message(text) => Some(text),
+                Notice::Status(step) => step,
             };
-            job.update(|state| state.note = Some(note));
+            job.update(|state| state.note = note);
         })
     }
 

@@ -83,6 +83,10 @@ impl Call {
         self.matcher.get_error().map_or(Ok(()), |error| Err(schema_fault(error)))
     }
 
+    pub fn tokens_written(&self) -> usize {
+        self.written.len()
+    }
+
     pub fn into_reply(self, weights: &Weights) -> Reply {
         let bytes: Vec<u8> = self.written.iter().flat_map(|&token| weights.piece(token)).collect();
         Reply {

@@ -14,7 +14,14 @@ pub const SOURCES: [&str; 4] = ["config.json", "tokenizer.json", "tokenizer_conf
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 /// Writes the model to `target`, with most of its weights in `encoding`. `sources` follow `SOURCES`.
-pub fn convert(sources: [&Path; 4], name: &str, encoding: Encoding, target: &Path) -> Outcome<()> {
+/// `converted` is told how many of the source's bytes are done, and of how many.
+pub fn convert(
+    sources: [&Path; 4],
+    name: &str,
+    encoding: Encoding,
+    target: &Path,
+    converted: &mut dyn FnMut(u64, u64),
+) -> Outcome<()> {
     let [config, tokenizer, chat, weights] = sources;
     let config: Config = read_json(config)?;
     let file = fs_err::File::open(weights)?;
@@ -32,8 +39,13 @@ pub fn convert(sources: [&Path; 4], name: &str, encoding: Encoding, target: &Pat
     }
 
     let mut out = BufWriter::new(fs_err::File::create(target)?);
-    let blocks = std::iter::once(header.to_bytes()).chain(tensors.iter().map(Tensor::encode));
-    for mut block in blocks {
+    let (mut done, total) = (0, tensors.iter().map(|tensor| tensor.bf16.len() as u64).sum());
+    let encoded = tensors.iter().map(|tensor| {
+        converted(done, total);
+        done += tensor.bf16.len() as u64;
+        tensor.encode()
+    });
+    for mut block in std::iter::once(header.to_bytes()).chain(encoded) {
         block.resize(block.len().next_multiple_of(GgufHeader::ALIGNMENT), 0);
         out.write_all(&block)?;
     }

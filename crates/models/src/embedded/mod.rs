@@ -2,9 +2,11 @@
 
 mod call;
 mod convert;
+mod digest;
 mod grammar;
 mod hub;
 mod llama;
+mod progress;
 mod prompt;
 mod sampler;
 mod slots;
@@ -19,20 +21,30 @@ use call::Call;
 use cpu_time::ProcessTime;
 use grammar::Grammars;
 use llama::{Context, Feed, Kernels, Shape, Weights};
+use progress::Progress;
 use prompt::{Prompt, Template};
 use slots::Slots;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
+use store::{Environment, Store};
 use threads::Threads;
 
 pub fn open(spec: &Spec, settings: &Settings, notify: Notify) -> Result<Box<dyn Model>, Fault> {
+    open_in(&|name| std::env::var_os(name), spec, settings, notify)
+}
+
+fn open_in(env: Environment, spec: &Spec, settings: &Settings, notify: Notify) -> Result<Box<dyn Model>, Fault> {
     llama::start()?;
     if llama::wastes_avx2() {
         notify(Notice::Message("this build is slow because it lacks AVX2; see docs/models.md".into()));
     }
-    let path = store::locate(spec.name(), &notify)?;
+    let store = Store::new(env, settings, &notify);
+    let path = store.locate(spec.name())?;
+    let digest = store.digest(&path)?;
     notify(Notice::Message(format!("loading {}", spec.name())));
+    let mut loading = Progress::new(&notify);
+    loading.tell(|| "loading the model".into());
     let weights = Arc::new(Weights::load(&path)?);
     let template = Template::of(&weights)?;
     let window = choose_window(spec, settings, weights.trained_window())?;
@@ -46,7 +58,7 @@ pub fn open(spec: &Spec, settings: &Settings, notify: Notify) -> Result<Box<dyn 
     };
     let cores = num_cpus::get();
     Ok(Box::new(Embedded {
-        info: ModelInfo { spec: spec.to_string(), digest: Some(store::digest(&path)?) },
+        info: ModelInfo { spec: spec.to_string(), digest: Some(digest) },
         context: Context::new(weights.clone(), shape, Kernels::detect())?,
         grammars: Grammars::new(weights.clone())?,
         slots: Slots::new(shape.slots, shape.cells),
@@ -56,6 +68,7 @@ pub fn open(spec: &Spec, settings: &Settings, notify: Notify) -> Result<Box<dyn 
         weights,
         template,
         window,
+        notify,
     }))
 }
 
@@ -79,6 +92,7 @@ struct Embedded {
     /// The most calls under way at once.
     width: usize,
     chunk: usize,
+    notify: Notify,
 }
 
 impl Model for Embedded {
@@ -126,7 +140,7 @@ impl Embedded {
     ) -> Result<(), Fault> {
         let mut waiting: VecDeque<usize> = (0..batch.len()).collect();
         let mut calls: Vec<Call> = Vec::new();
-        let mut width = self.width;
+        let (mut width, mut progress) = (self.width, Progress::new(&self.notify));
         while !(waiting.is_empty() && calls.is_empty()) {
             if cancel.is_set() {
                 return Err(Fault::cancelled());
@@ -143,6 +157,7 @@ impl Embedded {
                 let (matcher, reused) = (self.grammars.compile(&batch[index].schema)?, self.slots.length(slot));
                 calls.push(Call::new(index, slot, &batch[index], &prompts[index].tokens, reused, matcher));
             } else if self.slots.make_room(unread.min(self.chunk), &mut self.context) {
+                progress.tell(|| self.status(&calls, reading, batch.len() - waiting.len(), batch.len()));
                 self.step(&mut calls[first..])?;
             } else if let Some(newest) = calls.pop() {
                 // The replies outgrew the cache. This one starts again later, from the same seed.
@@ -156,6 +171,19 @@ impl Embedded {
             }
         }
         Ok(())
+    }
+
+    /// `begun` of the batch's `size` calls have been started.
+    fn status(&self, calls: &[Call], reading: bool, begun: usize, size: usize) -> String {
+        let written: usize = calls.iter().map(Call::tokens_written).sum();
+        match calls {
+            [.., call] if reading => {
+                let share = 100 * self.slots.length(call.slot) / call.prompt_length;
+                format!("reading prompt {begun} of {size}: {share}% of {} tokens", call.prompt_length)
+            }
+            [_] => format!("writing a reply: {written} tokens so far"),
+            _ => format!("writing {} replies: {written} tokens so far", calls.len()),
+        }
     }
 
     /// Makes one forward pass, and advances each call that has nothing left to read.

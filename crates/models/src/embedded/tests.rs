@@ -35,7 +35,12 @@ fn chances(mut context: Context, weights: &Weights) -> Vec<Vec<f32>> {
 #[ignore = "downloads a model"]
 fn the_kernels_agree_with_llama_cpp() {
     llama::start().unwrap();
-    let weights = Arc::new(Weights::load(&store::locate(MODEL, &quiet()).unwrap()).unwrap());
+    let weights = Arc::new(
+        Weights::load(
+            &Store::new(&|name| std::env::var_os(name), &Settings::default(), &quiet()).locate(MODEL).unwrap(),
+        )
+        .unwrap(),
+    );
     let shape = Shape { cells: 512, slots: 2, chunk: 128 };
     let Some(kernels) = Kernels::detect() else { return eprintln!("not run: the kernels are not in use here") };
     let ours = chances(Context::new(weights.clone(), shape, Some(kernels)).unwrap(), &weights);

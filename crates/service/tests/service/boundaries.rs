@@ -27,7 +27,7 @@ const MAY_USE: [(&str, &str); 18] = [
 
 /// Libraries, and the only crates that may depend on them. The root package is `.`.
 const KEPT_TO: [(&str, &str); 9] = [
-    ("llama-cpp-sys-2 hf-hub", "models"),
+    ("llama-cpp-sys-2", "models"),
     ("reqwest", "models signin"),
     ("openidconnect", "signin"),
     ("ssh-key", "people"),
