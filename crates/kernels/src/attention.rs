@@ -3,12 +3,16 @@
 //! The cache is read once, a block of cells at a time. Every query that can see a block meets it while it is at hand,
 //! whichever seat it belongs to, and a block that a tile of queries cannot see costs that tile nothing.
 
-use crate::block::{Ahead, Block, Paired, Widened};
-use crate::tile::{LANES, Tile};
-use crate::{Avx512, Share};
-use bytemuck::cast;
-use std::arch::x86_64::*;
+use crate::ahead::Ahead;
+use crate::avx512::{Paired, Widened, With};
+use crate::portable::Portable;
+use crate::{Path, Share};
+use fearless_simd::{prelude::*, u16x32};
 
+/// The queries in a tile.
+pub(crate) const LANES: usize = 16;
+/// Far below any score, and still finite.
+pub(crate) const HIDDEN: f32 = -1e30;
 /// The cache's length must be a multiple of this.
 pub const CELL_BLOCK: usize = 64;
 pub const HEAD_SIZES: [usize; 2] = [64, 128];
@@ -46,26 +50,51 @@ impl<T> Rows<'_, T> {
     }
 }
 
+/// One path's arithmetic, which holds one head's keys and values for one block of cells.
+pub(crate) trait Arithmetic<const SIZE: usize> {
+    /// Up to `LANES` queries, with their softmax so far.
+    type Tile;
+
+    fn tile<'a>(&self, queries: impl Iterator<Item = &'a [f32; SIZE]>, scale: f32) -> Self::Tile;
+
+    fn load(&mut self, keys: Rows<'_, u16>, values: Rows<'_, u16>, first: usize, head: usize);
+
+    /// Gives the block to a tile. `sight` has, for each lane, a bit for each cell that it may see. Lanes from `used` on
+    /// are spare. The keys and values in `next` are fetched meanwhile.
+    fn meet(&self, tile: &mut Self::Tile, sight: &[u64; LANES], used: usize, next: [Ahead<SIZE>; 2]);
+
+    fn result(tile: &Self::Tile, lane: usize) -> [f32; SIZE];
+}
+
+type Emit<'a> = &'a mut dyn FnMut(usize, usize, &[f32]);
+
 impl Attention<'_> {
     /// Gives `emit` a token, a head and their result.
-    pub fn attend(&self, processor: Avx512, share: Share, emit: impl FnMut(usize, usize, &[f32])) {
-        assert!(self.cells.is_multiple_of(CELL_BLOCK) && HEAD_SIZES.contains(&self.head_size));
-        // SAFETY: the first argument proves that the instructions exist.
-        unsafe {
-            match (self.head_size, processor.bf16) {
-                (64, true) => self.attend_as::<64, Paired<_>>(share, emit),
-                (64, false) => self.attend_as::<64, Widened<_>>(share, emit),
-                (_, true) => self.attend_as::<128, Paired<_>>(share, emit),
-                (_, false) => self.attend_as::<128, Widened<_>>(share, emit),
-            }
+    pub fn attend(&self, path: Path, share: Share, emit: Emit<'_>) {
+        assert!(self.cells.is_multiple_of(CELL_BLOCK) && self.heads.is_multiple_of(self.cache_heads));
+        match self.head_size {
+            64 => self.attend_on::<64>(path, share, emit),
+            128 => self.attend_on::<128>(path, share, emit),
+            other => panic!("there is no kernel for a head size of {other}"),
         }
     }
 
-    #[target_feature(enable = "avx512f,avx512bw,avx512dq")]
-    unsafe fn attend_as<const SIZE: usize, B: Block<SIZE>>(
+    fn attend_on<const SIZE: usize>(&self, path: Path, share: Share, emit: Emit<'_>) {
+        if let Some(paired) = With::<Paired<SIZE>>::on(path) {
+            self.walk(path.avx2, paired, share, emit);
+        } else if let Some(widened) = With::<Widened<SIZE>>::on(path) {
+            self.walk(path.avx2, widened, share, emit);
+        } else {
+            self.walk(path.avx2, Portable::<_, SIZE>::new(path.avx2), share, emit);
+        }
+    }
+
+    fn walk<const SIZE: usize, A: Arithmetic<SIZE>>(
         &self,
+        simd: impl Simd,
+        mut block: A,
         share: Share,
-        mut emit: impl FnMut(usize, usize, &[f32]),
+        emit: Emit<'_>,
     ) {
         let group = self.heads / self.cache_heads;
         let tiles_each = (self.tokens * group).div_ceil(LANES);
@@ -77,13 +106,12 @@ impl Attention<'_> {
         };
         let mine = share.of(self.cache_heads * tiles_each);
         let queries = |tile| lanes(tile).map(|(token, head)| self.queries.get(token, head));
-        let mut tiles: Vec<Tile<SIZE>> = mine.clone().map(|tile| Tile::new::<B>(queries(tile), self.scale)).collect();
+        let mut tiles: Vec<_> = mine.clone().map(|tile| block.tile(queries(tile), self.scale)).collect();
 
-        let mut block = B::new();
         let mut sights = vec![0u64; tiles_each * LANES];
         for first in (0..self.cells).step_by(CELL_BLOCK) {
             for (token, rows) in sights.chunks_exact_mut(group).take(self.tokens).enumerate() {
-                rows.fill(visible(&self.mask[token * self.cells + first..]));
+                rows.fill(visible(simd, &self.mask[token * self.cells + first..]));
             }
             // Spare lanes follow the last query, so that a block which all can see needs no mask.
             let last = sights[self.tokens * group - 1];
@@ -93,24 +121,28 @@ impl Attention<'_> {
                 let (head, sight) = (index / tiles_each, &sights.as_chunks::<LANES>().0[index % tiles_each]);
                 if sight.iter().any(|&cells| cells != 0) {
                     if loaded.replace(head) != Some(head) {
-                        unsafe { block.load(self.keys, self.values, first, head) };
+                        block.load(self.keys, self.values, first, head);
                     }
                     let next = [self.keys, self.values].map(|rows| Ahead::new(rows, first + CELL_BLOCK, head));
-                    unsafe { tile.meet(&block, sight, next) };
+                    block.meet(tile, sight, lanes(index).len(), next);
                 }
             }
         }
         for (index, tile) in mine.zip(&tiles) {
             for (lane, (token, head)) in lanes(index).enumerate() {
-                emit(token, head, &tile.result(lane));
+                emit(token, head, &A::result(tile, lane));
             }
         }
     }
 }
 
 /// A bit for each cell of the block that `mask` starts with.
-#[target_feature(enable = "avx512f,avx512bw")]
-fn visible(mask: &[u16]) -> u64 {
-    let [low, high]: [__m512i; 2] = cast(*mask.first_chunk::<CELL_BLOCK>().expect("the mask covers the cache"));
-    u64::from(_mm512_testn_epi16_mask(low, low)) | u64::from(_mm512_testn_epi16_mask(high, high)) << 32
+fn visible(simd: impl Simd, mask: &[u16]) -> u64 {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            let low = u16x32::from_slice(simd, &mask[..32]).simd_eq(0).to_bitmask();
+            low | u16x32::from_slice(simd, &mask[32..CELL_BLOCK]).simd_eq(0).to_bitmask() << 32
+        },
+    )
 }

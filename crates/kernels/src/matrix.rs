@@ -3,18 +3,13 @@
 //! The weights keep their values and nearly their size, but are laid out with one row in each lane, so that they are
 //! read once whether the batch holds five seats' next tokens or a stretch of a prompt.
 
-use crate::activations::round;
-use crate::product::product;
-use crate::{Avx512, Share};
-use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use crate::{Path, Share, avx2, avx512};
+use bytemuck::{Pod, Zeroable, cast_slice_mut};
 use half::f16;
-use std::arch::x86_64::*;
 
 /// A matrix's height must be a multiple of this.
 pub const PANEL_ROWS: usize = 32;
 const BLOCK_COLUMNS: usize = 32;
-/// More tokens than this would not fit in the registers.
-const TILE_TOKENS: usize = 6;
 /// With fewer tokens than this, a thread would wait for memory.
 const LEAST_TOKENS_EACH: usize = 32;
 
@@ -34,12 +29,53 @@ pub struct Matrix {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-struct Line([u8; 64]);
+pub(crate) struct Line([u8; 64]);
 
 /// 32 rows by 32 columns of Q8_0: for each four columns, a line for each half of the rows; and then the scales.
 pub const WIDE_LINES: usize = 17;
 /// The same of Q4_K: the halves share a line, as its low and high nibbles; and then the scales and the minimums.
 const NARROW_LINES: usize = 10;
+
+/// 32 of a token's activations, rounded to 8 bits as llama.cpp does before a product.
+#[derive(Clone, Copy)]
+pub(crate) struct Rounded {
+    /// Four signed bytes in each.
+    pub quads: [i32; 8],
+    pub scale: f32,
+    /// Undoes the 128 that was added to each 8-bit weight.
+    pub offset: i32,
+    /// The sum of the rounded values, for weights that have a minimum.
+    pub total: f32,
+}
+
+impl Rounded {
+    /// `largest` is the value that 127 stands for.
+    #[inline(always)]
+    pub fn new(quads: [i32; 8], largest: f32, sum: i32) -> Self {
+        let scale = largest / 127.0;
+        Self { quads, scale, offset: sum.wrapping_mul(-128), total: scale * sum as f32 }
+    }
+}
+
+/// One path's code for one encoding. It needs that path's instructions.
+pub(crate) struct Routines {
+    /// Without VNNI, products of 8-bit weights are added in pairs in 16 bits. So there the sum of two neighbours is kept
+    /// within 128 too, at the price of a slightly coarser step.
+    pub round: unsafe fn(&[f32]) -> Vec<Rounded>,
+    /// A panel by one token, by two, and so on for as many as fit in the registers.
+    pub products: &'static [Product],
+}
+
+type Product = unsafe fn(&[Line], &[Rounded], &mut [[f32; PANEL_ROWS]]);
+
+fn routines<const LINES: usize>(path: Path) -> Routines {
+    match (path.avx512, path.vnni) {
+        (true, true) => avx512::routines::<LINES, true>(),
+        (true, false) => avx512::routines::<LINES, false>(),
+        (false, true) => avx2::routines::<LINES, true>(),
+        (false, false) => avx2::routines::<LINES, false>(),
+    }
+}
 
 impl Matrix {
     /// Packs a GGUF tensor's bytes. `None` if its shape does not suit.
@@ -69,31 +105,11 @@ impl Matrix {
     }
 
     /// Multiplies each token in `input`, and gives `emit` a token, a first row and the results from that row on.
-    pub fn multiply(
-        &self,
-        processor: Avx512,
-        input: &[f32],
-        share: Share,
-        emit: impl FnMut(usize, usize, [f32; PANEL_ROWS]),
-    ) {
-        // SAFETY: the first argument proves that the instructions exist.
-        unsafe {
-            match (self.quantisation, processor.vnni) {
-                (Quantisation::Q8_0, true) => self.multiply_as::<WIDE_LINES, true>(input, share, emit),
-                (Quantisation::Q8_0, false) => self.multiply_as::<WIDE_LINES, false>(input, share, emit),
-                (Quantisation::Q4K, true) => self.multiply_as::<NARROW_LINES, true>(input, share, emit),
-                (Quantisation::Q4K, false) => self.multiply_as::<NARROW_LINES, false>(input, share, emit),
-            }
-        }
-    }
-
-    #[target_feature(enable = "avx512f,avx512bw")]
-    unsafe fn multiply_as<const LINES: usize, const VNNI: bool>(
-        &self,
-        input: &[f32],
-        share: Share,
-        mut emit: impl FnMut(usize, usize, [f32; PANEL_ROWS]),
-    ) {
+    pub fn multiply(&self, path: Path, input: &[f32], share: Share, emit: &mut dyn FnMut(usize, usize, &[f32])) {
+        let (Routines { round, products }, block_lines) = match self.quantisation {
+            Quantisation::Q8_0 => (routines::<WIDE_LINES>(path), WIDE_LINES),
+            Quantisation::Q4K => (routines::<NARROW_LINES>(path), NARROW_LINES),
+        };
         // Threads divide the tokens where there are enough, so that few round the same ones, and otherwise the rows.
         let count = input.len() / self.columns;
         let enough = |teams: &usize| share.count.is_multiple_of(*teams) && teams * LEAST_TOKENS_EACH <= count;
@@ -102,27 +118,20 @@ impl Matrix {
         let panels = Share { index: share.index / teams, count: share.count / teams }.of(self.rows / PANEL_ROWS);
 
         let width = self.columns / BLOCK_COLUMNS;
-        let mut rounded = Vec::with_capacity(tokens.len() * width);
-        for values in input[tokens.start * self.columns..tokens.end * self.columns].as_chunks().0 {
-            rounded.push(if !VNNI && LINES == WIDE_LINES { round::<true>(values) } else { round::<false>(values) });
-        }
-        let blocks: &[[__m512i; LINES]] = cast_slice(&self.lines);
-        let tiles = tokens.len().div_ceil(TILE_TOKENS);
+        // SAFETY: `path` proves that the instructions exist.
+        let rounded = unsafe { round(&input[tokens.start * self.columns..tokens.end * self.columns]) };
+        let tiles = tokens.len().div_ceil(products.len());
         let tiles: Vec<_> = (0..tiles).map(|index| Share { index, count: tiles }.of(tokens.len())).collect();
+        let mut results = vec![[0.0; PANEL_ROWS]; products.len()];
         for panel in panels {
-            let weights = &blocks[panel * width..][..width];
+            let weights = &self.lines[panel * width * block_lines..][..width * block_lines];
             for tile in &tiles {
-                let rounded = &rounded[tile.start * width..tile.end * width];
-                let emit = |token, values| emit(tokens.start + tile.start + token, panel * PANEL_ROWS, values);
+                // SAFETY: `path` proves that the instructions exist.
                 unsafe {
-                    match tile.len() {
-                        1 => product::<LINES, 1, VNNI>(weights, rounded, emit),
-                        2 => product::<LINES, 2, VNNI>(weights, rounded, emit),
-                        3 => product::<LINES, 3, VNNI>(weights, rounded, emit),
-                        4 => product::<LINES, 4, VNNI>(weights, rounded, emit),
-                        5 => product::<LINES, 5, VNNI>(weights, rounded, emit),
-                        _ => product::<LINES, TILE_TOKENS, VNNI>(weights, rounded, emit),
-                    }
+                    products[tile.len() - 1](weights, &rounded[tile.start * width..tile.end * width], &mut results)
+                };
+                for (token, values) in tile.clone().zip(&results) {
+                    emit(tokens.start + token, panel * PANEL_ROWS, values);
                 }
             }
         }

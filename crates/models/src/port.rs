@@ -10,6 +10,11 @@ pub trait Model {
     /// Names the model and pins its weights, as far as the back end can tell.
     fn info(&self) -> ModelInfo;
 
+    /// For a model in this process, which of Kriterion's kernels compute it. They affect its rounding.
+    fn kernels(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Measures a prompt without making a call.
     fn measure(&self, request: &Request) -> PromptSize;
 

@@ -59,6 +59,7 @@ pub fn manifest(
         authors: setup.authors.clone(),
         models: (by_model.into_iter())
             .map(|(spec, seats)| ModelUse {
+                kernels: Vec::new(),
                 spec: spec.into(),
                 digest: None,
                 qualification: None,

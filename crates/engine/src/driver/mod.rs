@@ -205,6 +205,8 @@ impl Driver {
                     pool.qualification(&model.spec, digest.as_deref(), self.protocol.setup().edition.recipe());
             }
             model.digest = digest;
+            let kernels = pool.get(&model.spec)?.kernels().map(String::from);
+            model.kernels.extend(kernels.filter(|name| !model.kernels.contains(name)));
         }
         Ok(())
     }

@@ -109,6 +109,9 @@ pub struct Failure {
 pub struct ModelUse {
     pub spec: String,
     pub digest: Option<String>,
+    /// The kernels that computed an embedded model, such as `avx2`. A resumed run may have used several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kernels: Vec<String>,
     /// As it stood when the run started. `None` means never tried.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub qualification: Option<Qualification>,

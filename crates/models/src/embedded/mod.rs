@@ -100,6 +100,10 @@ impl Model for Embedded {
         self.info.clone()
     }
 
+    fn kernels(&self) -> Option<&'static str> {
+        Some(self.context.kernels())
+    }
+
     fn measure(&self, request: &Request) -> PromptSize {
         self.size(&self.template.apply(&self.weights, request), request)
     }

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// Each crate, and the only crates of the workspace that it may depend on.
-const MAY_USE: [(&str, &str); 18] = [
+const MAY_USE: [(&str, &str); 19] = [
+    ("features", ""),
     ("core", ""),
     ("kernels", ""),
     ("capped", ""),

@@ -10,7 +10,7 @@ pub struct Context {
     context: NonNull<sys::llama_context>,
     weights: Arc<Weights>,
     /// The context calls back into these.
-    _kernels: Option<Box<Kernels>>,
+    kernels: Option<Box<Kernels>>,
 }
 
 /// The fixed sizes of a context.
@@ -55,7 +55,12 @@ impl Context {
             failure(&format!("cannot make a cache of {} tokens", shape.cells))
                 .hint("free some memory, lower `--window` or choose a smaller model")
         })?;
-        Ok(Self { context, weights, _kernels: kernels })
+        Ok(Self { context, weights, kernels })
+    }
+
+    /// The instructions that Kriterion's kernels use here, or `off`.
+    pub fn kernels(&self) -> &'static str {
+        self.kernels.as_deref().map_or("off", Kernels::name)
     }
 
     /// Runs one forward pass over at most `Shape::chunk` tokens.

@@ -3,25 +3,56 @@
 //! llama.cpp shows each node of its graph to a callback before computing it. A node that a kernel can compute is made
 //! a custom operation there, and keeps its inputs, its output and llama.cpp's threads. Any other node is left alone.
 
+use super::layouts::{is_plain_attention, is_plain_product};
 use super::sys::{self, ggml_tensor as Tensor};
-use kriterion_kernels::{Attention, Avx512, CELL_BLOCK, HEAD_SIZES, Matrix, Quantisation, Rows, Share};
+use crate::{Fault, FaultKind};
+use kriterion_kernels::{Attention, HEAD_SIZES, Matrix, Path, Quantisation, Rows, Share};
 use std::collections::HashMap;
 use std::ffi::{CStr, c_int, c_void};
 use std::ptr;
 
 pub struct Kernels {
-    processor: Avx512,
+    path: Path,
     /// By the address of the weights. `None` for those that cannot be packed.
     matrices: HashMap<usize, Option<Box<Product>>>,
+    /// By the bits of the scale.
+    scales: HashMap<u32, Box<Scale>>,
 }
 
-struct Product(Avx512, Matrix);
+// What a custom operation is given. Each is boxed, so that its address lasts as long as the kernels.
+struct Product(Path, Matrix);
+struct Scale(Path, f32);
+
+/// The path that `KRITERION_KERNELS` names, or else the fastest. `off` leaves everything to llama.cpp.
+fn chosen_path() -> Result<Option<Path>, Fault> {
+    let choice = std::env::var_os("KRITERION_KERNELS").unwrap_or_default();
+    match &*choice.to_string_lossy() {
+        "" | "on" => Ok(Path::fastest()),
+        "off" => Ok(None),
+        name => Path::named(name).map(Some).ok_or_else(|| {
+            let choices: Vec<_> = Path::NAMES.into_iter().filter(|name| Path::named(name).is_some()).collect();
+            Fault::new(FaultKind::Setup, format!("KRITERION_KERNELS is `{name}`, which this processor cannot run"))
+                .hint(format!("unset it, or set it to one of: {}", [&choices[..], &["off"]].concat().join(", ")))
+        }),
+    }
+}
 
 impl Kernels {
-    /// `None` unless the processor has the instructions. `KRITERION_KERNELS=off` leaves everything to llama.cpp.
+    pub fn check_choice() -> Result<(), Fault> {
+        chosen_path().map(drop)
+    }
+
+    /// `None` where llama.cpp is to compute everything.
     pub fn detect() -> Option<Box<Self>> {
-        let wanted = !super::has_gpu() && std::env::var_os("KRITERION_KERNELS").is_none_or(|value| value != "off");
-        Avx512::detect().filter(|_| wanted).map(|processor| Box::new(Self { processor, matrices: HashMap::new() }))
+        chosen_path().ok().flatten().filter(|_| !super::has_gpu()).map(Self::on)
+    }
+
+    pub fn on(path: Path) -> Box<Self> {
+        Box::new(Self { path, matrices: HashMap::new(), scales: HashMap::new() })
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.path.name()
     }
 
     /// `self` must outlive the context that is made from `params`.
@@ -35,50 +66,67 @@ impl Kernels {
         }
     }
 
-    unsafe fn product_for(&mut self, node: &Tensor) -> Option<*mut c_void> {
-        let (weights, input) = unsafe { (&*node.src[0], &*node.src[1]) };
+    /// `weights` must be a tensor of a live graph.
+    unsafe fn product_for(&mut self, weights: &Tensor) -> Option<*mut c_void> {
         let quantisation = match weights.type_ {
             sys::GGML_TYPE_Q8_0 => Quantisation::Q8_0,
             sys::GGML_TYPE_Q4_K => Quantisation::Q4K,
             _ => return None,
         };
-        let plain = |tensor: &Tensor| unsafe { sys::ggml_is_contiguous(tensor) } && tensor.ne[2..] == [1, 1];
+        if weights.buffer.is_null() || !weights.view_src.is_null() {
+            return None;
+        }
         // Only weights that lie in the mapped file are sure to be constant, and in the layout of GGUF.
-        let mapped = !weights.buffer.is_null()
-            && weights.view_src.is_null()
-            && unsafe { CStr::from_ptr(sys::ggml_backend_buffer_name(weights.buffer)) } == c"CPU_Mapped";
-        if !(mapped && input.type_ == sys::GGML_TYPE_F32 && [weights, input, node].into_iter().all(plain)) {
+        // SAFETY: the buffer lives as long as its tensor, and its name is a terminated string.
+        if unsafe { CStr::from_ptr(sys::ggml_backend_buffer_name(weights.buffer)) } != c"CPU_Mapped" {
             return None;
         }
         let product = self.matrices.entry(weights.data.addr()).or_insert_with(|| {
+            // SAFETY: the weights are mapped, and nothing writes to them.
             let bytes = unsafe { elements(weights) };
             let matrix = Matrix::pack(quantisation, weights.ne[1] as usize, weights.ne[0] as usize, bytes)?;
+            // SAFETY: the bytes are a mapped file's.
             unsafe { release(bytes) };
-            Some(Box::new(Product(self.processor, matrix)))
+            Some(Box::new(Product(self.path, matrix)))
         });
         Some(ptr::from_mut(product.as_deref_mut()?).cast())
     }
+
+    fn scale_for(&mut self, node: &Tensor) -> *mut c_void {
+        let bits = node.op_params[0] as u32;
+        let scale = self.scales.entry(bits).or_insert_with(|| Box::new(Scale(self.path, f32::from_bits(bits))));
+        ptr::from_mut(&mut **scale).cast()
+    }
 }
 
-// In all that follows, a node's sources and their data live as long as the graph that llama.cpp is computing.
 unsafe extern "C" fn visit(node: *mut Tensor, _asking: bool, kernels: *mut c_void) -> bool {
-    unsafe {
-        let (node, kernels) = (&mut *node, &mut *kernels.cast::<Kernels>());
-        if node.op == sys::GGML_OP_MUL_MAT
-            && let Some(product) = kernels.product_for(node)
-        {
-            make_custom(node, Some(multiply), product);
-        } else if node.op == sys::GGML_OP_FLASH_ATTN_EXT && is_plain_attention(node) {
-            // The parameters are about to be overwritten, so the scale's bits travel as the pointer.
-            make_custom(node, Some(attend), ptr::without_provenance_mut(node.op_params[0] as u32 as usize));
+    // SAFETY: llama.cpp calls this on one thread, before it computes, with a live node and the pointer from `install`.
+    let (node, kernels) = unsafe { (&mut *node, &mut *kernels.cast::<Kernels>()) };
+    // SAFETY: each source is null, or another tensor of the same graph.
+    let sources = [0, 1, 2, 3, 4].map(|index| unsafe { node.src[index].as_ref() });
+    match (node.op, sources) {
+        (sys::GGML_OP_MUL_MAT, [Some(weights), Some(input), ..]) if is_plain_product(node, weights, input) => {
+            // SAFETY: the graph is live.
+            if let Some(product) = unsafe { kernels.product_for(weights) } {
+                make_custom(node, Some(multiply), product);
+            }
         }
+        // A fifth source would be a sink.
+        (sys::GGML_OP_FLASH_ATTN_EXT, [Some(queries), Some(keys), Some(values), Some(mask), None])
+            if is_plain_attention(node, [queries, keys, values, mask]) =>
+        {
+            let scale = kernels.scale_for(node);
+            make_custom(node, Some(attend), scale);
+        }
+        _ => {}
     }
     // No result is wanted, so the graph is computed in one piece.
     false
 }
 
-unsafe fn make_custom(node: &mut Tensor, function: sys::ggml_custom_op_t, data: *mut c_void) {
+fn make_custom(node: &mut Tensor, function: sys::ggml_custom_op_t, data: *mut c_void) {
     // ggml keeps the layout of a custom operation's parameters to itself, so they are copied from one that it made.
+    // SAFETY: the scratch context has room for one tensor without data, which is read before the context is freed.
     unsafe {
         let mem_size = sys::ggml_tensor_overhead();
         let scratch = sys::ggml_init(sys::ggml_init_params { mem_size, mem_buffer: ptr::null_mut(), no_alloc: true });
@@ -91,31 +139,23 @@ unsafe fn make_custom(node: &mut Tensor, function: sys::ggml_custom_op_t, data: 
 }
 
 unsafe extern "C" fn multiply(node: *mut Tensor, index: c_int, count: c_int, product: *mut c_void) {
-    let (node, Product(processor, matrix)) = unsafe { (&*node, &*product.cast()) };
-    let share = Share { index: index as usize, count: count as usize };
-    matrix.multiply(*processor, unsafe { elements(&*node.src[1]) }, share, |token, row, values| unsafe {
-        write(node, token * node.ne[0] as usize + row, &values);
+    // SAFETY: `visit` gave this node a `Product`, and both outlive the computation.
+    let (node, Product(path, matrix)) = unsafe { (&*node, &*product.cast()) };
+    // SAFETY: `visit` found the input to be aligned f32, and it was computed before this node.
+    let input = unsafe { elements(&*node.src[1]) };
+    matrix.multiply(*path, input, Share { index: index as usize, count: count as usize }, &mut |token, row, values| {
+        // SAFETY: `visit` found a place for every row of every token, and each is in one thread's share.
+        unsafe { write(node, token * node.ne[0] as usize + row, values) };
     });
 }
 
-/// Has a mask and one bf16 cache, and no position bias, soft cap or sink.
-unsafe fn is_plain_attention(node: &Tensor) -> bool {
-    let sources = [0, 1, 2, 3, 4].map(|index| unsafe { node.src[index].as_ref() });
-    let [Some(queries), Some(keys), Some(values), Some(mask), None] = sources else { return false };
-    let types = [queries.type_, keys.type_, values.type_, mask.type_];
-    types == [sys::GGML_TYPE_F32, sys::GGML_TYPE_BF16, sys::GGML_TYPE_BF16, sys::GGML_TYPE_F16]
-        && node.op_params[1..3] == [0, 0]
-        && [queries.nb[0], keys.nb[0], values.nb[0]] == [4, 2, 2]
-        && [queries.ne[3], mask.ne[2], mask.ne[0]] == [1, 1, keys.ne[1]]
-        && keys.ne == values.ne
-        && HEAD_SIZES.contains(&(keys.ne[0] as usize))
-        && (keys.ne[1] as usize).is_multiple_of(CELL_BLOCK)
-}
-
 unsafe extern "C" fn attend(node: *mut Tensor, index: c_int, count: c_int, scale: *mut c_void) {
-    let node = unsafe { &*node };
+    // SAFETY: `visit` gave this node a `Scale`, and both outlive the computation.
+    let (node, &Scale(path, scale)) = unsafe { (&*node, &*scale.cast()) };
+    // SAFETY: `visit` found these four sources.
     let [queries, keys, values, mask] = [0, 1, 2, 3].map(|index| unsafe { &*node.src[index] });
     let [head_size, tokens, heads, _] = queries.ne.map(|length| length as usize);
+    // SAFETY: `visit` checked each source's type and alignment, and they were computed before this node.
     let attention = unsafe {
         Attention {
             queries: rows(queries),
@@ -127,39 +167,46 @@ unsafe extern "C" fn attend(node: *mut Tensor, index: c_int, count: c_int, scale
             heads,
             cache_heads: keys.ne[2] as usize,
             head_size,
-            scale: f32::from_bits(scale.addr() as u32),
+            scale,
         }
     };
-    let processor = Avx512::detect().expect("the kernels were installed");
-    attention.attend(processor, Share { index: index as usize, count: count as usize }, |token, head, result| unsafe {
-        write(node, (token * heads + head) * head_size, result);
+    attention.attend(path, Share { index: index as usize, count: count as usize }, &mut |token, head, result| {
+        // SAFETY: `visit` found a place for every head of every token, and each is in one thread's share.
+        unsafe { write(node, (token * heads + head) * head_size, result) };
     });
 }
 
+/// The tensor's data must be aligned values of `T` that nothing is writing to.
 unsafe fn elements<T>(tensor: &Tensor) -> &[T] {
+    // SAFETY: this only reads the tensor's shape.
     match unsafe { sys::ggml_nbytes(tensor) } / size_of::<T>() {
         0 => &[],
+        // SAFETY: ggml allocated that many bytes, and the caller vouches for the rest.
         length => unsafe { std::slice::from_raw_parts(tensor.data.cast(), length) },
     }
 }
 
+/// Needs what `elements` needs.
 unsafe fn rows<T>(tensor: &Tensor) -> Rows<'_, T> {
     let [_, position_step, head_step, _] = tensor.nb.map(|bytes| bytes / size_of::<T>());
+    // SAFETY: the caller vouches for the data.
     Rows { data: unsafe { elements(tensor) }, position_step, head_step }
 }
 
 /// Threads write different parts of a node at once, so none may hold a slice of the whole.
 unsafe fn write(node: &Tensor, at: usize, values: &[f32]) {
+    // SAFETY: the caller vouches that this part lies within the node, and is its own.
     unsafe { node.data.cast::<f32>().add(at).copy_from_nonoverlapping(values.as_ptr(), values.len()) }
 }
 
-/// Hands back the pages of weights that have been copied. They are a mapped file's, so they would be read again.
+/// Hands back the pages of weights that have been copied. They must be a mapped file's.
 unsafe fn release(_bytes: &[u8]) {
     #[cfg(target_os = "linux")]
     {
         const PAGE: usize = 4096;
         let skipped = _bytes.as_ptr().align_offset(PAGE).min(_bytes.len());
         let pages = _bytes[skipped..].as_chunks::<PAGE>().0.as_flattened();
+        // SAFETY: these are whole pages of a file, which would be read again with the same contents.
         unsafe { libc::madvise(pages.as_ptr().cast_mut().cast(), pages.len(), libc::MADV_DONTNEED) };
     }
 }

@@ -4,6 +4,8 @@ mod context;
 mod gguf;
 #[cfg(target_arch = "x86_64")]
 mod kernels;
+#[cfg(target_arch = "x86_64")]
+mod layouts;
 mod weights;
 
 pub use context::{Context, Feed, Shape};
@@ -24,6 +26,14 @@ pub enum Kernels {}
 
 #[cfg(not(target_arch = "x86_64"))]
 impl Kernels {
+    pub fn check_choice() -> Result<(), Fault> {
+        Ok(())
+    }
+
+    pub fn name(&self) -> &'static str {
+        match *self {}
+    }
+
     pub fn detect() -> Option<Box<Self>> {
         None
     }
@@ -42,6 +52,7 @@ pub fn start() -> Result<(), Fault> {
         return Err(Fault::new(FaultKind::Setup, message)
             .hint(format!("build afresh with {} in the environment, or use a served model", flags.join(" "))));
     }
+    Kernels::check_choice()?;
     static STARTED: Once = Once::new();
     // SAFETY: this runs once, before any other use, and the callback is a plain function.
     STARTED.call_once(|| unsafe {

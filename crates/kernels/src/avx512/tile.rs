@@ -1,12 +1,10 @@
 //! Sixteen queries, one in each lane, with their softmax so far. With queries in lanes, no step sums across a vector.
 
-use crate::block::{Ahead, Block};
+use super::block::Block;
+use crate::ahead::Ahead;
+use crate::attention::{HIDDEN, LANES};
 use bytemuck::{cast, cast_mut, cast_ref};
 use std::arch::x86_64::*;
-
-pub const LANES: usize = 16;
-/// Far below any score, and still finite.
-const HIDDEN: f32 = -1e30;
 
 pub struct Tile<const SIZE: usize> {
     /// As the block encodes them. They are scaled so that a score is a power of two.
@@ -30,11 +28,11 @@ impl<const SIZE: usize> Tile<SIZE> {
         tile
     }
 
-    /// Takes in a block. `sight` has, for each lane, a bit for each cell that it may see. The keys and
-    /// values in `next` are fetched meanwhile. The processor must have the block's instructions.
+    /// The processor must have the block's instructions.
     #[target_feature(enable = "avx512f,avx512bw,avx512dq")]
     pub unsafe fn meet(&mut self, block: &impl Block<SIZE>, sight: &[u64; LANES], next: [Ahead<SIZE>; 2]) {
         let ([next_keys, next_values], hidden) = (next, _mm512_set1_ps(HIDDEN));
+        // SAFETY: the caller vouches for the instructions.
         let mut scores = unsafe { block.scores(&self.queries, next_keys) };
         if sight.iter().any(|&cells| cells != u64::MAX) {
             let [low, high]: [__m512i; 2] = cast(*sight);
@@ -66,6 +64,7 @@ impl<const SIZE: usize> Tile<SIZE> {
             (*even, *odd) = (power_of_two(_mm512_sub_ps(*even, top)), power_of_two(_mm512_sub_ps(*odd, top)));
             self.total = _mm512_add_ps(self.total, _mm512_add_ps(*even, *odd));
         }
+        // SAFETY: the caller vouches for the instructions.
         unsafe { block.weigh(&scores, &mut self.weighted, next_values) };
     }
 

@@ -1,16 +1,8 @@
-//! Each kernel against plain arithmetic. They cannot run on a processor without AVX-512, and say so.
-#![cfg(target_arch = "x86_64")]
+//! Each kernel against plain arithmetic.
 
 use fastrand::Rng;
 use half::{bf16, f16};
-use kriterion_kernels::{Attention, Avx512, Matrix, Quantisation, Rows, Share};
-
-fn on_each_form(test: impl Fn(Avx512)) {
-    match Avx512::detect() {
-        Some(processor) => [processor, processor.without_extensions()].into_iter().for_each(test),
-        None => eprintln!("not run: this processor lacks AVX-512"),
-    }
-}
+use kriterion_kernels::{Attention, Matrix, Path, Quantisation, Rows, Share};
 
 fn numbers(random: &mut Rng, count: usize, size: f32) -> Vec<f32> {
     (0..count).map(|_| (random.f32() * 2.0 - 1.0) * size).collect()
@@ -65,49 +57,40 @@ fn weights(random: &mut Rng, quantisation: Quantisation) -> (Vec<u8>, Vec<f32>) 
     (bytes, quants.iter().enumerate().map(value).collect())
 }
 
-#[test]
-fn products_match_plain_arithmetic_for_any_batch_and_any_number_of_threads() {
-    on_each_form(|processor| {
-        let (random, rows, columns) = (&mut Rng::with_seed(1), 64, 512);
-        for quantisation in [Quantisation::Q8_0, Quantisation::Q4K] {
-            let (bytes, values): (Vec<_>, Vec<_>) = (0..rows * 2).map(|_| weights(random, quantisation)).unzip();
-            let (matrix, values) =
-                (Matrix::pack(quantisation, rows, columns, &bytes.concat()).unwrap(), values.concat());
-            for (tokens, threads) in [(1, 1), (2, 2), (3, 3), (4, 1), (11, 2), (65, 4)] {
-                let mut input = numbers(random, tokens * columns, 3.0);
-                input[..32].fill(0.0);
-                let got = gather(tokens * rows, threads, |share, write| {
-                    matrix.multiply(processor, &input, share, |token, row, values| write(token * rows + row, &values));
-                });
-                let dot = |token: &[f32], row: &[f32]| token.iter().zip(row).map(|(a, b)| a * b).sum::<f32>();
-                let wanted =
-                    input.chunks(columns).flat_map(|token| values.chunks(columns).map(move |row| dot(token, row)));
-                assert_close(&got, &wanted.collect::<Vec<_>>(), 0.01);
-            }
+pub fn products_match_plain_arithmetic_for_any_batch_and_any_number_of_threads(path: Path) {
+    let (random, rows, columns) = (&mut Rng::with_seed(1), 64, 512);
+    for quantisation in [Quantisation::Q8_0, Quantisation::Q4K] {
+        let (bytes, values): (Vec<_>, Vec<_>) = (0..rows * 2).map(|_| weights(random, quantisation)).unzip();
+        let (matrix, values) = (Matrix::pack(quantisation, rows, columns, &bytes.concat()).unwrap(), values.concat());
+        for (tokens, threads) in [(1, 1), (2, 2), (3, 3), (4, 1), (5, 2), (6, 1), (11, 2), (65, 4)] {
+            let mut input = numbers(random, tokens * columns, 3.0);
+            input[..32].fill(0.0);
+            let got = gather(tokens * rows, threads, |share, write| {
+                matrix.multiply(path, &input, share, &mut |token, row, values| write(token * rows + row, values));
+            });
+            let dot = |token: &[f32], row: &[f32]| token.iter().zip(row).map(|(a, b)| a * b).sum::<f32>();
+            let wanted = input.chunks(columns).flat_map(|token| values.chunks(columns).map(move |row| dot(token, row)));
+            assert_close(&got, &wanted.collect::<Vec<_>>(), 0.01);
         }
-    });
+    }
 }
 
-#[test]
-fn the_largest_weights_and_activations_do_not_overflow() {
+pub fn the_largest_weights_and_activations_do_not_overflow(path: Path) {
     let one = f16::ONE.to_le_bytes();
     let wide = [&one[..], &[127; 32]].concat().repeat(8);
     let narrow = [&one[..], &[0; 2], &[1, 1, 1, 1, 0, 0, 0, 0, 1, 1, 1, 1], &[0xff; 128]].concat();
-    on_each_form(|processor| {
-        for (quantisation, row, weight) in [(Quantisation::Q8_0, &wide, 127.0), (Quantisation::Q4K, &narrow, 15.0)] {
-            let matrix = Matrix::pack(quantisation, 32, 256, &row.repeat(32)).unwrap();
-            for value in [1.0, -1.0] {
-                let got = gather(32, 1, |share, write| {
-                    matrix.multiply(processor, &[value; 256], share, |_, row, values| write(row, &values))
-                });
-                assert_close(&got, &[256.0 * weight * value; 32], 0.01);
-            }
+    for (quantisation, row, weight) in [(Quantisation::Q8_0, &wide, 127.0), (Quantisation::Q4K, &narrow, 15.0)] {
+        let matrix = Matrix::pack(quantisation, 32, 256, &row.repeat(32)).unwrap();
+        for value in [1.0, -1.0] {
+            let got = gather(32, 1, |share, write| {
+                matrix.multiply(path, &[value; 256], share, &mut |_, row, values| write(row, values))
+            });
+            assert_close(&got, &[256.0 * weight * value; 32], 0.01);
         }
-    });
+    }
 }
 
-#[test]
-fn a_matrix_of_an_awkward_shape_is_not_packed() {
+pub fn a_matrix_of_an_awkward_shape_is_not_packed(_: Path) {
     let pack = |rows, columns, bytes| Matrix::pack(Quantisation::Q8_0, rows, columns, &vec![0; bytes]).is_some();
     assert_eq!(
         [pack(32, 32, 32 * 34), pack(31, 32, 31 * 34), pack(32, 48, 32 * 34), pack(32, 32, 34)],
@@ -144,7 +127,7 @@ impl Layer {
         Self { tokens, heads, cache_heads, size, keys, values, queries: numbers(random, tokens * heads * size, 2.0) }
     }
 
-    fn attend(&self, processor: Avx512, threads: usize) -> Vec<f32> {
+    fn attend(&self, path: Path, threads: usize) -> Vec<f32> {
         let Self { tokens, heads, cache_heads, size, .. } = *self;
         let hidden = f16::NEG_INFINITY.to_bits();
         let mask: Vec<_> =
@@ -163,7 +146,7 @@ impl Layer {
             scale: 0.125,
         };
         gather(self.queries.len(), threads, |share, write| {
-            attention.attend(processor, share, |token, head, result| write((token * heads + head) * size, result));
+            attention.attend(path, share, &mut |token, head, result| write((token * heads + head) * size, result));
         })
     }
 
@@ -184,30 +167,30 @@ impl Layer {
     }
 }
 
-#[test]
-fn attention_matches_plain_arithmetic_over_a_shared_prefix_and_its_branches() {
-    on_each_form(|processor| {
-        let random = &mut Rng::with_seed(2);
-        for (shape, threads) in [((1, 2, 2, 64), 3), ((5, 6, 2, 64), 1), ((13, 3, 1, 64), 2), ((6, 8, 2, 128), 3)] {
-            let layer = Layer::new(random, shape);
-            let wanted =
-                (0..layer.tokens * layer.heads).flat_map(|at| layer.plainly(at / layer.heads, at % layer.heads));
-            assert_close(&layer.attend(processor, threads), &wanted.collect::<Vec<_>>(), 0.01);
-        }
-    });
+pub fn attention_matches_plain_arithmetic_over_a_shared_prefix_and_its_branches(path: Path) {
+    let random = &mut Rng::with_seed(2);
+    for (shape, threads) in [
+        ((1, 2, 2, 64), 3),
+        ((5, 6, 2, 64), 1),
+        ((13, 3, 1, 64), 2),
+        ((6, 8, 2, 128), 3),
+        ((2, 4, 1, 128), 1),
+        ((3, 8, 1, 64), 1),
+    ] {
+        let layer = Layer::new(random, shape);
+        let wanted = (0..layer.tokens * layer.heads).flat_map(|at| layer.plainly(at / layer.heads, at % layer.heads));
+        assert_close(&layer.attend(path, threads), &wanted.collect::<Vec<_>>(), 0.01);
+    }
 }
 
-#[test]
-fn nothing_of_one_seats_branch_reaches_another_seat() {
-    on_each_form(|processor| {
-        let mut layer = Layer::new(&mut Rng::with_seed(3), (5, 3, 1, 64));
-        let before = layer.attend(processor, 1);
-        for cell in (192..CELLS).filter(|&cell| sees(0, 5, cell)) {
-            layer.keys[cell * 64..][..64].fill(bf16::from_f32(50.0).to_bits());
-            layer.values[cell * 64..][..64].fill(bf16::MAX.to_bits() - 0x800);
-        }
-        let after = layer.attend(processor, 1);
-        assert_ne!(before[..3 * 64], after[..3 * 64]);
-        assert_eq!(before[3 * 64..], after[3 * 64..]);
-    });
+pub fn nothing_of_one_seats_branch_reaches_another_seat(path: Path) {
+    let mut layer = Layer::new(&mut Rng::with_seed(3), (5, 3, 1, 64));
+    let before = layer.attend(path, 1);
+    for cell in (192..CELLS).filter(|&cell| sees(0, 5, cell)) {
+        layer.keys[cell * 64..][..64].fill(bf16::from_f32(50.0).to_bits());
+        layer.values[cell * 64..][..64].fill(bf16::MAX.to_bits() - 0x800);
+    }
+    let after = layer.attend(path, 1);
+    assert_ne!(before[..3 * 64], after[..3 * 64]);
+    assert_eq!(before[3 * 64..], after[3 * 64..]);
 }

@@ -1,7 +1,8 @@
 //! One head's keys and values for a block of cells, laid out for the instruction that will multiply them.
 
-use crate::attention::{CELL_BLOCK, Rows};
-use crate::tile::LANES;
+use crate::Path;
+use crate::ahead::Ahead;
+use crate::attention::{CELL_BLOCK, LANES, Rows};
 use bytemuck::{cast, cast_slice};
 use half::bf16;
 use std::arch::x86_64::*;
@@ -9,8 +10,10 @@ use std::arch::x86_64::*;
 /// The sums that one product keeps in registers.
 const SUMS: usize = 16;
 
-/// A vector has one query in each lane. The unsafe methods need AVX-512, and `Paired`'s need its BF16 extension.
+/// A vector has one query in each lane. The unsafe methods need a processor for which `runs_on` holds.
 pub trait Block<const SIZE: usize> {
+    fn runs_on(path: Path) -> bool;
+
     fn new() -> Self;
 
     /// What a query's lane holds in each vector that `scores` is given.
@@ -33,6 +36,10 @@ pub struct Paired<const SIZE: usize> {
 }
 
 impl<const SIZE: usize> Block<SIZE> for Paired<SIZE> {
+    fn runs_on(path: Path) -> bool {
+        path.avx512 && path.bf16
+    }
+
     fn new() -> Self {
         Self { keys: [[0; SIZE]; CELL_BLOCK], values: [[0; SIZE]; CELL_BLOCK / 2] }
     }
@@ -106,6 +113,10 @@ pub struct Widened<const SIZE: usize> {
 }
 
 impl<const SIZE: usize> Block<SIZE> for Widened<SIZE> {
+    fn runs_on(path: Path) -> bool {
+        path.avx512
+    }
+
     fn new() -> Self {
         Self { keys: [[0.0; SIZE]; CELL_BLOCK], values: [[0.0; SIZE]; CELL_BLOCK] }
     }
@@ -161,26 +172,4 @@ fn of_floats<const SIZE: usize>(
         }
     }
     sums
-}
-
-/// Walks over one head's rows of a block. A row is too short for the processor to see what is coming by itself.
-pub struct Ahead<const SIZE: usize> {
-    start: *const u16,
-    position_step: usize,
-    line: usize,
-}
-
-impl<const SIZE: usize> Ahead<SIZE> {
-    pub fn new(rows: Rows<'_, u16>, first: usize, head: usize) -> Self {
-        let start = rows.data.as_ptr().wrapping_add(first * rows.position_step + head * rows.head_step);
-        Self { start, position_step: rows.position_step, line: 0 }
-    }
-
-    /// Only a hint, so it may point past the cache's end.
-    #[target_feature(enable = "sse")]
-    fn fetch_line(&mut self) {
-        let (row, column) = (self.line * 32 / SIZE, self.line * 32 % SIZE);
-        _mm_prefetch::<_MM_HINT_T1>(self.start.wrapping_add(row * self.position_step + column).cast());
-        self.line += 1;
-    }
 }

@@ -1,8 +1,7 @@
 //! The innermost loop of a matrix product.
 
-use crate::activations::Rounded;
-use crate::matrix::{PANEL_ROWS, WIDE_LINES};
-use bytemuck::cast;
+use crate::matrix::{Line, PANEL_ROWS, Rounded, WIDE_LINES};
+use bytemuck::{cast, cast_slice};
 use std::arch::{asm, x86_64::*};
 
 /// One panel of rows by `TOKENS` tokens. `VNNI` must be true of the processor.
@@ -10,10 +9,11 @@ use std::arch::{asm, x86_64::*};
 #[inline(never)]
 #[expect(clippy::needless_range_loop, reason = "the indices name registers")]
 pub unsafe fn product<const LINES: usize, const TOKENS: usize, const VNNI: bool>(
-    weights: &[[__m512i; LINES]],
+    weights: &[Line],
     rounded: &[Rounded],
-    mut emit: impl FnMut(usize, [f32; PANEL_ROWS]),
+    results: &mut [[f32; PANEL_ROWS]],
 ) {
+    let weights: &[[__m512i; LINES]] = cast_slice(weights);
     let wide = LINES == WIDE_LINES;
     let tokens: [&[Rounded]; TOKENS] = std::array::from_fn(|token| &rounded[token * weights.len()..][..weights.len()]);
     let floats = |line: __m512i| {
@@ -40,6 +40,7 @@ pub unsafe fn product<const LINES: usize, const TOKENS: usize, const VNNI: bool>
             for token in 0..TOKENS {
                 let values = _mm512_set1_epi32(tokens[token][at].quads[quad]);
                 for half in 0..2 {
+                    // SAFETY: the caller vouches for `VNNI`.
                     dots[token][half] = unsafe { add_dots::<VNNI>(dots[token][half], halves[half], values, wide) };
                 }
             }
@@ -63,7 +64,7 @@ pub unsafe fn product<const LINES: usize, const TOKENS: usize, const VNNI: bool>
         }
     }
     for token in 0..TOKENS {
-        emit(token, cast(sums[token]));
+        results[token] = cast(sums[token]);
     }
 }
 
@@ -73,6 +74,7 @@ pub unsafe fn product<const LINES: usize, const TOKENS: usize, const VNNI: bool>
 unsafe fn add_dots<const VNNI: bool>(mut sums: __m512i, weights: __m512i, values: __m512i, wide: bool) -> __m512i {
     if VNNI {
         // Not the intrinsic, which would let the compiler use VNNI anywhere in a caller that both forms share.
+        // SAFETY: the caller vouches for `VNNI`, and the instruction touches only these registers.
         unsafe {
             asm!("vpdpbusd {}, {}, {}", inout(zmm_reg) sums, in(zmm_reg) weights, in(zmm_reg) values, options(pure, nomem, nostack))
         };
