@@ -16,18 +16,20 @@ pub fn run(race: &Race, contender: Contender) -> Result<Lap> {
     let (runs, id) = (args.out.join("runs"), format!("{contender}-{}", Timestamp::now().as_second()));
     // An empty cache and empty settings, so that no run gains from an earlier one.
     let (cache, settings) = (tempfile::tempdir_in(&args.out)?, tempfile::NamedTempFile::new()?);
+    let kernels = if contender == Contender::KernelsOff { Some("off") } else { args.kernels.as_deref() };
     let mut command = Command::new(args.program(contender)?);
     command
         .arg("run")
         .arg(&args.case)
         .args(["--condition", if contender == Contender::ConditionA { "A" } else { "C" }])
         .args(["--model", &format!("embedded:{}", race.weights.path.display())])
+        .args(["--recipe", &args.recipe])
         .args(["--threads", &args.threads.to_string(), "--run-id", &id, "--runs-dir"])
         .arg(&runs)
         .env("KRITERION_CACHE", cache.path())
         .env("KRITERION_CONFIG", settings.path())
         .env_remove("KRITERION_KERNELS")
-        .envs((contender == Contender::KernelsOff).then_some(("KRITERION_KERNELS", "off")));
+        .envs(kernels.map(|name| ("KRITERION_KERNELS", name)));
 
     let start = Instant::now();
     let (status, peak_bytes) = wait(log_to(&mut command, &log)?.spawn()?)?;
@@ -36,13 +38,14 @@ pub fn run(race: &Race, contender: Contender) -> Result<Lap> {
 
     let run = Run::load(&RunFolder::named(&runs, &id)?)?;
     let tape = run.tape()?;
+    let (abstentions, kernels) = (run.manifest.abstentions.len(), run.manifest.models[0].kernels.join(", "));
     Ok(Lap {
         seconds,
         computed: tape.iter().map(usage).map(|usage| usage.input_tokens - usage.cache_read_tokens).sum(),
         generated: tape.iter().map(|entry| usage(entry).output_tokens).sum(),
         peak_bytes: Some(peak_bytes),
         run: Some(fs_err::canonicalize(run.folder.path())?),
-        notes: vec![format!("calls: {}; abstentions: {}", tape.len(), run.manifest.abstentions.len())],
+        notes: vec![format!("calls: {}; abstentions: {abstentions}; kernels: {kernels}", tape.len())],
         ..Lap::default()
     })
 }

@@ -40,6 +40,12 @@ struct Args {
     /// A case folder
     #[arg(long, value_name = "DIR", default_value = "examples/coding-agent-rollout")]
     case: PathBuf,
+    /// The prompts and steps of the run
+    #[arg(long, default_value = "guided", value_parser = ["guided", "audit"])]
+    recipe: String,
+    /// Kriterion's instructions, such as avx2. The servers' are fixed when they are built [default: the fastest]
+    #[arg(long, value_name = "NAME")]
+    kernels: Option<String>,
     /// For every contender; no more than the machine has cores
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u16).range(1..))]
     threads: u16,

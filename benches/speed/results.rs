@@ -36,7 +36,8 @@ const FILE: &str = "results.json";
 impl Results {
     pub fn open(race: &Race, afresh: bool) -> Result<Self> {
         let (case, weights) = (fs_err::canonicalize(&race.args.case)?, race.weights.path.display());
-        let terms = format!("{} on {weights}, threads: {}", case.display(), race.args.threads);
+        let terms =
+            format!("{} on {weights}, {} recipe, threads: {}", case.display(), race.args.recipe, race.args.threads);
         if afresh {
             return Ok(Self { terms, laps: BTreeMap::new() });
         }

@@ -30,6 +30,9 @@ pub fn run(rival: &Rival<'_>, waves: &[Wave]) -> Result<Lap> {
         // A retry would pass for slowness.
         retries: Some(0),
         window: Some(rival.window),
+        // The same words and the same limit on a reply as the embedded back end had.
+        verbatim: true,
+        thinking_tokens: Some(0),
         ..Settings::default()
     };
     let notify = Arc::new(|notice| eprintln!("  {notice:?}"));

@@ -15,7 +15,7 @@ const OTHER_PROTOCOL: &str = "the run followed another protocol; build the bench
 pub fn of(run: &Path) -> Result<Vec<Wave>> {
     let run = Run::load(&RunFolder::at(run))?;
     let tape = run.tape()?;
-    let protocol = Protocol::new(Setup::new(run.case, ""))?;
+    let protocol = Protocol::new(Setup::of_run(&run.folder)?)?;
     let (mut replies, mut waves) = (Replies::new(), Vec::new());
     while let Progress::Wave(calls) = protocol.advance(&replies) {
         let entries = calls.iter().map(|call| tape.iter().find(|entry| entry.call == call.id).cloned());
