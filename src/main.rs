@@ -6,6 +6,7 @@ mod commands;
 mod examples;
 mod launch;
 mod paper_file;
+mod runs_folder;
 mod stored_run;
 mod terminal;
 mod views;

@@ -118,6 +118,11 @@ pub fn hint_at_next_act(Recorded { account, act, .. }: &Recorded, actor: &Actor)
 fn decide(folder: &RunFolder, form: DecisionForm, actor: &Actor, now: &ZonedDateTime) -> anyhow::Result<Recorded> {
     let question = match account::decide(folder, &form, actor, now) {
         Err(error) if error.field == Some(Field::ConfirmAmount.to_string()) => error,
+        Err(error) if error.field == Some(Field::ReleaseReason.to_string()) && form.action.is_funding() => {
+            let mut error = with_flag(error);
+            error.hint = error.hint.map(|hint| format!("{hint}; --amount sets how much is released"));
+            return Err(error.into());
+        }
         answer => return Ok(answer.map_err(with_flag)?),
     };
     if std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {

@@ -162,12 +162,8 @@ fn with_flags(mut errors: Vec<kriterion_service::Error>) -> anyhow::Error {
 
 impl Terms {
     fn question(&self) -> Question {
-        let pinned_in = self.pin_in.iter().map(|pin| {
-            let (case, option) =
-                pin.split_once('=').map_or((pin.as_str(), None), |(case, option)| (case, Some(option)));
-            Pin { case_id: case.into(), place: Place::In, option: option.map(Into::into) }
-        });
-        let pinned_out = self.pin_out.iter().map(|case| Pin { case_id: case.clone(), place: Place::Out, option: None });
+        let pinned_in = self.pin_in.iter().map(|pin| Pin::read(Place::In, pin));
+        let pinned_out = self.pin_out.iter().map(|pin| Pin::read(Place::Out, pin));
         Question {
             budget: self.budget.clone().unwrap_or_default(),
             currency: self.currency.clone(),

@@ -16,6 +16,9 @@ fn the_guide_is_true() {
     assert_eq!(round["left_out"][0]["reason"], "It cannot go with In-house CRM: one excludes the other.");
     assert!(sandbox.fails("round office --budget 100k").contains("`payment-security` (mandatory) £250,000"));
     assert_eq!(sandbox.run("round office").code, Some(2));
+    for command in ["run office/cases/intranet --no-model", "actuals import office/cases/intranet office/journal.csv"] {
+        assert!(sandbox.fails(command).contains("office/runs, and not in ./runs"), "{command}");
+    }
     sandbox.write("runs/other", "");
     assert!(sandbox.fails("round office --budget 2m").contains("--runs-dir"));
 }

@@ -46,6 +46,8 @@ pub struct Entry {
     pub case_id: String,
     pub title: String,
     pub option: Option<String>,
+    /// Every option that was on offer. It is empty when there was only one.
+    pub options: Vec<String>,
     /// The new money that it gets, or would need. `None` when that is not known.
     pub amount: Option<Pennies>,
     pub cost_basis: CostBasis,

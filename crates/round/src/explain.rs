@@ -164,6 +164,7 @@ impl<'a> Explainer<'a> {
             case_id: case.id.clone(),
             title: case.title.clone(),
             option: offer.and_then(|offer| offer.option.clone()),
+            options: case.offers.iter().filter(|_| case.offers.len() > 1).filter_map(|it| it.option.clone()).collect(),
             amount: offer.map(|offer| case.still_to_fund(offer)),
             cost_basis: offer.map(|offer| offer.cost_basis).unwrap_or_default(),
             released: case.released,

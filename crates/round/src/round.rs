@@ -150,6 +150,15 @@ impl Round {
     }
 }
 
+impl Pin {
+    /// From `CASE` or, for a case that is pinned in, `CASE=OPTION`.
+    pub fn read(place: Place, text: &str) -> Self {
+        let parts = text.split_once('=').filter(|_| place == Place::In);
+        let (case_id, option) = parts.map_or((text, None), |(case_id, option)| (case_id, Some(option)));
+        Self { case_id: case_id.into(), place, option: option.map(Into::into) }
+    }
+}
+
 impl Basis {
     pub const ALL: [Self; 3] = [Self::AsSubmitted, Self::OnTheEvidence, Self::AtWorst];
 

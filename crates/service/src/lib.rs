@@ -21,5 +21,6 @@ pub mod paper;
 pub mod people;
 pub mod record;
 pub mod round;
+pub mod runs_folder;
 
 pub use error::{AtField, Error, ErrorKind, Result};

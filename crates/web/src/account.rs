@@ -92,6 +92,12 @@ pub(crate) fn basis(account: &Account) -> Option<String> {
     Some(format!("{}, {}", capital(&account.npv_basis?.to_string()), date(account.npv_date?)))
 }
 
+/// The part of what is released that rests on the case's own word.
+pub(crate) fn marked_as_funded(account: &Account) -> Option<String> {
+    let marked = account.currency().short(account.marked_as_funded);
+    (account.marked_as_funded > 0.0).then(|| format!("{marked} is marked as funded, with no decision on record"))
+}
+
 /// A sum that is only a lower bound if some funding has no amount.
 pub(crate) fn sum(currency: &str, amount: f64, is_bound: bool) -> Text {
     match is_bound {

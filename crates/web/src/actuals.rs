@@ -85,7 +85,7 @@ fn tiles(statement: &Statement) -> Vec<Tile> {
     let money = |amount: Pennies| statement.currency().short(amount.units());
     let left = |released: Pennies| match spending.beyond_release {
         Some(over) => format!("Exceeded by {}.", money(over)),
-        None => format!("{} is left.", money(released - spending.against_release)),
+        None => format!("{} is left.", money(released - spending.against_release.max(Pennies::ZERO))),
     };
     let mut tiles = vec![spent_tile(spending, statement.currency())];
     tiles.push(Tile {

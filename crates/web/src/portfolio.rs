@@ -1,6 +1,6 @@
 //! The portfolio, for the terminal, the workbench and the site. It shows what people decided, and never any advice.
 
-use crate::account::{basis, caution, state, sum};
+use crate::account::{basis, caution, marked_as_funded, state, sum};
 use crate::document::{Block, Span, Text, Tile, Tone, text};
 use crate::wording::{capital, date, name, word};
 use kriterion_core::case::Case;
@@ -70,7 +70,8 @@ impl CaseRow {
     pub fn of(account: &Account) -> Self {
         let money = |amount| Text::figure(account.currency().short(amount));
         let npv = account.npv.map_or(Text::not_recorded(), |npv| text![money(npv), basis(account).map(Text::aside)]);
-        let has_money = account.action.is_some() || account.spending.is_some();
+        let has_money =
+            account.action.is_some() || account.spending.is_some() || account.released + account.at_risk > 0.0;
         let funding = |amount, is_bound| Text::from(has_money.then(|| sum(&account.currency, amount, is_bound)));
         let run = match account.run_status {
             Status::Complete => account.revisit_undecided.then_some("a newer run is undecided"),
@@ -89,7 +90,11 @@ impl CaseRow {
             figures: [
                 money(account.ask),
                 npv,
-                text![funding(account.released, account.amount_not_set), spent],
+                text![
+                    funding(account.released, account.amount_not_set),
+                    marked_as_funded(account).map(Text::aside),
+                    spent
+                ],
                 funding(account.at_risk, account.amount_not_set && account.state != State::Stopped),
             ],
         }
@@ -97,7 +102,10 @@ impl CaseRow {
 
     /// A case that has no run, and so no account.
     pub fn draft(case: &Case, npv: Text) -> Self {
-        let figures = [Text::figure(case.currency().short(case.brief.ask.amount)), npv, text![""], text![""]];
+        let is_funded = case.economics.iter().flat_map(|economics| &economics.stages).any(|stage| stage.funded);
+        let released =
+            is_funded.then(|| Text::aside("A stage is marked as funded. It counts here once the case has a run"));
+        let figures = [Text::figure(case.currency().short(case.brief.ask.amount)), npv, released.into(), text![""]];
         Self { name: text![&case.brief.title], standing: Text::badge("Draft", Tone::Neutral), figures }
     }
 
@@ -134,10 +142,14 @@ fn notes(portfolio: &Portfolio) -> Vec<Block> {
 
 fn totals(portfolio: &Portfolio) -> Option<Block> {
     let funded = portfolio.totals.iter().filter(|total| total.at_risk + total.released > 0.0 || total.amount_not_set);
+    let by = match portfolio.cases.iter().any(|account| account.marked_as_funded > 0.0) {
+        true => "By people's decisions, and stages marked as funded.",
+        false => "By people's decisions.",
+    };
     let tiles = funded.flat_map(|total| {
         let value = |amount| sum(&total.currency, amount, total.amount_not_set);
         [
-            Tile { label: "Released", value: value(total.released), note: "By people's decisions.".into() },
+            Tile { label: "Released", value: value(total.released), note: by.into() },
             Tile { label: "At risk", value: value(total.at_risk), note: "By the next gates.".into() },
         ]
     });

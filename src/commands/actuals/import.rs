@@ -8,7 +8,9 @@ use kriterion_core::money::count;
 use kriterion_core::vocabulary::parse_word;
 use kriterion_engine::actuals::PlanBasis;
 use kriterion_engine::workspace::Actor;
-use kriterion_service::actuals::{ColumnChoice, DateOrder, ImportRequest, JournalOptions, MAX_JOURNAL_BYTES, Restated};
+use kriterion_service::actuals::{
+    CodeChoice, ColumnChoice, DateOrder, ImportRequest, JournalOptions, MAX_JOURNAL_BYTES, Restated,
+};
 use kriterion_service::import::{Decimal, Hidden, Imported, Mode, Outcome, Sign, Upload};
 use serde_json::json;
 use std::io::Read;
@@ -62,16 +64,19 @@ struct Answers {
     /// List the rows in other currencies, and leave them out
     #[arg(long, conflicts_with = "currency")]
     skip_other_currencies: bool,
-    /// Which column is the date, account, debit, credit, amount, marker, currency, project, reference or description
+    /// Which column is the date, account, debit, credit, amount, marker, status, type, currency, project or reference
     #[arg(long, value_name = "WHAT=HEADING")]
     column: Vec<ColumnChoice>,
+    /// What a status or a type means: debit, credit, count or skip, as in KG=credit or Pending=skip
+    #[arg(long, value_name = "CODE=MEANING")]
+    code: Vec<CodeChoice>,
     /// An empty date or account repeats the one above
     #[arg(long)]
     fill_down: bool,
     /// Leave out the row with this number
     #[arg(long, value_name = "ROW", value_delimiter = ',')]
     skip: Vec<usize>,
-    /// This row is a posting, though it looks like a total or is struck out
+    /// This row is a posting, though it looks like a total, is struck out or is marked as not posted
     #[arg(long, value_name = "ROW", value_delimiter = ',')]
     keep: Vec<usize>,
     /// The total in this row may differ from its rows
@@ -136,6 +141,7 @@ impl Answers {
     fn reading(&self) -> JournalOptions {
         JournalOptions {
             columns: self.column.clone(),
+            codes: self.code.clone(),
             dates: self.dates,
             decimal: self.decimal,
             costs: self.costs,

@@ -3,9 +3,10 @@ mod map;
 mod show;
 mod undo;
 
-use crate::terminal;
+use crate::{runs_folder, terminal};
 use kriterion_engine::case_folder::CaseFolder;
 use kriterion_service::actuals::{CaseActuals, Statement};
+use kriterion_service::runs_folder::elsewhere;
 use std::path::PathBuf;
 
 /// Import spend and benefits from a journal extract, and set them against the plan
@@ -46,7 +47,12 @@ struct OfCase {
 
 impl OfCase {
     fn open(&self) -> anyhow::Result<CaseActuals> {
-        Ok(CaseActuals::open(&CaseFolder::open(&self.case)?, &self.runs_dir)?)
+        let folder = CaseFolder::open(&self.case)?;
+        let actuals = CaseActuals::open(&folder, &self.runs_dir)?;
+        if let Some(other) = elsewhere(folder.path(), &actuals.case.brief.id, &self.runs_dir)? {
+            runs_folder::refuse_default(&self.runs_dir, &other)?;
+        }
+        Ok(actuals)
     }
 
     /// Another command on the same actuals, as it would be typed.

@@ -49,6 +49,15 @@ impl Spending {
         Self { through, spent, against_release, unmapped, set_aside, benefits, released, beyond_release }
     }
 
+    /// A warning, as a clause. `None` unless the costs, or those that released money pays for, are in credit.
+    pub fn below_nothing(&self, currency: Currency<'_>) -> Option<String> {
+        let costs = if self.spent < Pennies::ZERO { "the costs" } else { "the costs that the ask covers" };
+        let sum = [self.spent, self.against_release].into_iter().find(|sum| *sum < Pennies::ZERO)?.exact(currency);
+        Some(format!(
+            "{costs} add up to {sum}, which is less than nothing; check the extract's signs, its dates and the mapping"
+        ))
+    }
+
     /// The finding, as a clause that every view shows in the same words. `None` unless there is an overspend.
     pub fn overspend(&self, currency: Currency<'_>) -> Option<String> {
         let money = |amount: Pennies| currency.short(amount.units());

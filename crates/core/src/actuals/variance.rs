@@ -5,6 +5,7 @@ use crate::vocabulary::{Kind, Period};
 use jiff::civil::Date;
 use serde::Serialize;
 use std::collections::{BTreeMap, HashMap};
+use std::ops::RangeInclusive;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Variance {
@@ -92,6 +93,8 @@ struct Actuals {
     total: Pennies,
     /// By period. `None` is after the horizon.
     periods: BTreeMap<Option<usize>, Pennies>,
+    /// The period and amount of each posting within the horizon.
+    postings: Vec<(usize, Pennies)>,
 }
 
 impl Variance {
@@ -138,8 +141,9 @@ fn gather<'a, 'p>(
     for Posting { account, date, amount, .. } in postings {
         let owner = *known.entry(account).or_insert_with(|| owners.get(account_key(account).as_str()).copied());
         if let Some(owner) = owner {
-            let periods = &mut actuals.entry(owner).or_default().periods;
-            *periods.entry(calendar.period_of(*date)).or_default() += signed(owner.2, *amount);
+            let (found, period) = (actuals.entry(owner).or_default(), calendar.period_of(*date));
+            *found.periods.entry(period).or_default() += signed(owner.2, *amount);
+            found.postings.extend(period.map(|period| (period, signed(owner.2, *amount))));
         }
     }
     actuals
@@ -270,8 +274,10 @@ fn estimate(line: &PlanLine, actuals: &Actuals, progress: Option<Progress>) -> P
         1 => 0..=1,
         period => period..=period,
     };
-    let (due, paid) = (whole(&line.amounts[open.clone()]), open.map(|period| actuals.of(Some(period))).sum());
-    actuals.total + (due - paid).max(Pennies::ZERO) + later
+    let due = whole(&line.amounts[open.clone()]);
+    let paid = open.clone().map(|period| actuals.of(Some(period))).sum::<Pennies>() + actuals.reversed_in(&open);
+    // No credit leaves more to come than the period's whole plan, which is negative for a refund.
+    actuals.total + (due - paid).clamp(due.min(Pennies::ZERO), due.max(Pennies::ZERO)) + later
 }
 
 fn whole(amounts: &[f64]) -> Pennies {
@@ -279,6 +285,16 @@ fn whole(amounts: &[f64]) -> Pennies {
 }
 
 impl Actuals {
+    /// What these periods take back of earlier periods' postings, amount for amount. It frees none of their own plan.
+    fn reversed_in(&self, open: &RangeInclusive<usize>) -> Pennies {
+        // For each size: postings less reversals, before these periods and within them.
+        let mut standing = HashMap::<i64, [i64; 2]>::new();
+        for (period, amount) in self.postings.iter().filter(|(period, _)| period <= open.end()) {
+            standing.entry(amount.0.abs()).or_default()[usize::from(open.contains(period))] += amount.0.signum();
+        }
+        standing.into_iter().map(|(size, [before, within])| Pennies(size * before.min(-within).max(0))).sum()
+    }
+
     fn of(&self, period: Option<usize>) -> Pennies {
         self.periods.get(&period).copied().unwrap_or_default()
     }

@@ -154,6 +154,16 @@ impl Log {
         })
     }
 
+    /// The imports that counted at this time, were undone after it, and have not been made again.
+    pub fn undone_since(&self, time: Timestamp) -> impl Iterator<Item = &Import> {
+        let undone = self.entries.iter().filter(move |entry| entry.time >= time).filter_map(move |entry| {
+            let Change::Undo { import } = &entry.change else { return None };
+            let made = self.entries.iter().find(|made| made.number == *import && made.time <= time)?;
+            if let Change::Import(import) = &made.change { Some(import) } else { None }
+        });
+        undone.filter(move |undone| self.imports().all(|(_, again)| again.postings_sha256 != undone.postings_sha256))
+    }
+
     /// The postings that count.
     pub fn books(&self) -> Result<Books> {
         self.books_without(None)

@@ -74,6 +74,7 @@ impl Statement {
         let Some(Entry { booked, case_id, .. }) = log.entries.last() else { return Ok(None) };
         let variance = Variance::of(&plan, booked, log.books()?.postings());
         let line = |total: &AccountTotal| AccountLine { total: total.clone(), target: booked.target(total).cloned() };
+        let below_nothing = spending.below_nothing(Currency(&booked.currency));
         Ok(Some(Self {
             case_id: case_id.clone(),
             currency: booked.currency.clone(),
@@ -81,8 +82,8 @@ impl Statement {
             option: plan.option.clone(),
             rows: booked.accounts.iter().map(|account| account.rows).sum(),
             net: booked.accounts.iter().map(|account| account.net).sum(),
+            warnings: below_nothing.into_iter().chain(warnings(booked, &plan, &variance)).collect(),
             spending,
-            warnings: warnings(booked, &plan, &variance),
             variance,
             accounts: booked.accounts.iter().map(line).collect(),
             history: history(log),

@@ -28,9 +28,11 @@ pub struct Account {
     pub revisit_undecided: bool,
     pub currency: String,
     pub ask: f64,
-    /// What people have released in `currency`, over every run.
+    /// What people have released in `currency`, over every run, with the stages that the case marks as funded.
     #[serde(rename = "committed")]
     pub released: f64,
+    /// The part of `released` for which no decision is on record.
+    pub marked_as_funded: f64,
     /// True when some funding has no amount, so that the sums are only lower bounds.
     pub amount_not_set: bool,
     /// The decisions that await a countersignature. Their money is in no figure here.
@@ -119,7 +121,7 @@ impl Account {
         for id in runs.iter().filter_map(|entry| entry.manifest.parent_run.as_ref()).filter(|id| !is_here(id)) {
             account.warnings.push(format!("the earlier run {id} is missing, so any funding in it is left out"));
         }
-        account.spending = account.read_spending(&run);
+        account.spending = account.read_spending();
         if let Some(spending) = &account.spending {
             let own = account.history.releases.iter().filter(|release| release.decision.currency == account.currency);
             account.at_risk = at_risk(&account.history, &Vec::from_iter(own), &run, spending.against_release.units());
@@ -141,6 +143,8 @@ impl Account {
             .collect();
         let valuation = Valuation::of(&history, run, life, &mut warnings);
         let is_funded_outside = !funded_outside(&history, run, None).is_empty();
+        let option = history.releases.iter().rev().find_map(|release| release.decision.option.as_deref());
+        let marked_as_funded = funded_outside(&history, run, option).iter().fold(0.0, |sum, rung| sum + rung.amount);
         let misses = history.misses();
         Self {
             case_id: run.manifest.case_id.clone(),
@@ -156,7 +160,8 @@ impl Account {
             revisit_undecided: history.action().is_some() && life.decision.is_none(),
             currency: currency.0.into(),
             ask: case.brief.ask.amount,
-            released: sum(own.iter().copied()),
+            released: sum(own.iter().copied()) + marked_as_funded,
+            marked_as_funded,
             amount_not_set: own.iter().any(|release| release.decision.amount.is_none()),
             awaiting: history.awaiting.clone(),
             at_risk: at_risk(&history, &own, run, 0.0),

@@ -1,8 +1,7 @@
 //! What the actuals from the accounts add to an investment's account.
 
-use super::account::funded_outside;
-use super::{Account, Measure, kill, runs_dir_of};
-use crate::actuals::{ActualsFolder, Entry, PlanBasis};
+use super::{Account, Act, Filed, Measure, ReviewEntry, kill, runs_dir_of};
+use crate::actuals::{ActualsFolder, Entry, Log, PlanBasis};
 use crate::store::Run;
 use crate::{Error, Result};
 use jiff::tz::TimeZone;
@@ -73,8 +72,9 @@ impl Account {
     }
 
     /// `None` when nothing is booked, or what is booked cannot be used and a fault or a warning says why.
-    pub(super) fn read_spending(&mut self, run: &Run) -> Option<Spending> {
+    pub(super) fn read_spending(&mut self) -> Option<Spending> {
         let log = self.actuals_folder().read().map_err(|error| self.faults.push(error.message)).ok()?;
+        self.mark_reviews(&log);
         let booked = log.booked().filter(|booked| !booked.is_empty())?;
         if booked.currency != self.currency {
             self.warnings.push(format!("its actuals are in {}, and so are left out", booked.currency));
@@ -85,9 +85,37 @@ impl Account {
             self.warnings.push(format!("rows in {others} were left out of its actuals, so spend may be higher"));
         }
         let (plan, _) = self.plan().map_err(|error| self.faults.push(error.message)).ok()?;
-        let outside = funded_outside(&self.history, run, self.funded_option());
-        let released = self.released + outside.iter().map(|rung| rung.amount).sum::<f64>();
-        Some(Spending::of(booked, &plan, (!self.amount_not_set).then_some(released)))
+        let spending = Spending::of(booked, &plan, (!self.amount_not_set).then_some(self.released));
+        let below_nothing = spending.below_nothing(self.currency());
+        self.warnings.extend(below_nothing);
+        Some(spending)
+    }
+
+    /// A review is a person's act, so it stands until a person corrects it, but it must not pass for sound.
+    fn mark_reviews(&mut self, log: &Log) {
+        let history = &mut self.history;
+        for entry in history.reviews.iter_mut().filter(|entry| !entry.withdrawn) {
+            let review = &entry.review;
+            let corrects_it = |act: &&Filed<Act>| {
+                act.run == review.run && matches!(&act.record, Act::ReviewCorrection(it) if it.corrects == review.event)
+            };
+            let time = history.acts.iter().rfind(corrects_it).map_or(review.time, |act| act.time);
+            let source = review.source.as_deref().unwrap_or_default();
+            let is_cited = |file: &&String| source.contains(file.as_str());
+            entry.undone_extract = log.undone_since(time).map(|import| &import.file).find(is_cited).cloned();
+            self.warnings.extend(entry.doubt());
+        }
+    }
+}
+
+impl ReviewEntry {
+    /// A clause for a review whose extract has been undone.
+    pub fn doubt(&self) -> Option<String> {
+        let (number, file) = (self.number, self.undone_extract.as_ref()?);
+        Some(format!(
+            "review {number} took figures from {file}, whose import has since been undone; its verdicts stand until it \
+             is corrected or withdrawn"
+        ))
     }
 }
 

@@ -83,6 +83,7 @@ pub fn countersign(
 fn check_round(awaiting: &Awaiting, recorder: &Recorder, folder: &RunFolder) -> Result<(), Refusal> {
     let replaced = recorder.account.history.release_of(&awaiting.run).map(|release| &release.decision.record);
     let round = recorder.round_in_force(folder)?;
+    round.iter().try_for_each(|round| round.require_counted(&awaiting.decision))?;
     match round.and_then(|round| round.unanswered(&recorder.account.case_id, &awaiting.decision, replaced)) {
         None => Ok(()),
         Some(against) => Err(Refusal::conflict(

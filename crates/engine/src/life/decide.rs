@@ -99,6 +99,7 @@ pub fn decide(folder: &RunFolder, form: &DecisionForm, actor: &Actor, now: Times
     }
     let unasked = reason.as_deref().filter(|_| replaced.is_none());
     let round = recorder.round_in_force(folder)?;
+    round.iter().try_for_each(|round| round.require_counted(&decision))?;
     justify(&mut decision, run, history, round.as_ref(), form.release_reason.as_deref().or(unasked))?;
     if earlier.is_none() && (form.never_released || (unasked.is_some() && decision.exception.is_none())) {
         let field = if unasked.is_some() { Field::Reason } else { Field::NeverReleased };

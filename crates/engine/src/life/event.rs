@@ -79,6 +79,9 @@ pub struct Decision {
     /// What had been released for the case before. `None` when nothing had, and in older records.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub released_before: Option<f64>,
+    /// True when the case had marked the stage as funded, so that this amount comes on top of the stage's own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub adds_to_marked_stage: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exception: Option<Exception>,
     /// `None` unless members were not heard, or money goes out past a blocker or an open question.
@@ -310,8 +313,8 @@ impl Decision {
 
     /// True when the person entered the same, whatever the account held at the time.
     pub(super) fn has_terms_of(&self, other: &Self) -> bool {
-        let Self { released_before, exception, despite, .. } = self.clone();
-        *self == Self { released_before, exception, despite, ..other.clone() }
+        let Self { released_before, adds_to_marked_stage, exception, despite, .. } = self.clone();
+        *self == Self { released_before, adds_to_marked_stage, exception, despite, ..other.clone() }
     }
 
     /// True when both fund the same work, whatever the amounts.

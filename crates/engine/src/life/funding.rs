@@ -3,9 +3,11 @@
 use super::account::{funded_outside, sum};
 use super::{Decision, Exception, Field, Gate, History, Refusal, Release, typed};
 use crate::store::Run;
-use kriterion_core::appraisal::Rung;
+use kriterion_core::appraisal::{Appraisal, OptionAppraisal, Rung};
+use kriterion_core::case::Case;
 use kriterion_core::records::Recommendation;
-use kriterion_core::vocabulary::Action;
+use kriterion_core::vocabulary::{Action, DO_NOTHING, Kind};
+use kriterion_round::{CostBasis, Pennies};
 
 /// Amounts are shown to the whole unit, so less than half of one is no difference.
 pub(super) const ROUNDING: f64 = 0.5;
@@ -17,6 +19,8 @@ pub struct Funding<'a> {
     pub ladder: Vec<Rung>,
     /// In the run's currency.
     pub released: f64,
+    /// The option, unless it is the proposal. The ask is not its price.
+    other_option: Option<String>,
     run: &'a Run,
     history: &'a History,
 }
@@ -32,7 +36,9 @@ impl<'a> Funding<'a> {
             rung.funded = others().any(pays) || outside.iter().any(|each| each.id == rung.id);
         }
         let recorded = sum(others().filter(|release| release.decision.currency == run.case.currency().0));
-        Self { ladder, released: recorded + outside.iter().map(|rung| rung.amount).sum::<f64>(), run, history }
+        let released = recorded + outside.iter().map(|rung| rung.amount).sum::<f64>();
+        let other_option = option.filter(|id| !is_the_proposal(run, id)).map(String::from);
+        Self { ladder, released, other_option, run, history }
     }
 
     /// The stage that an action funds when none is named.
@@ -42,6 +48,35 @@ impl<'a> Funding<'a> {
 
     pub fn left_of_ask(&self) -> f64 {
         (self.run.latest_case().brief.ask.amount - self.released).max(0.0)
+    }
+
+    /// What SCALE releases when no stage prices it. `None` for any option but the proposal.
+    pub fn rest(&self) -> Option<f64> {
+        self.other_option.is_none().then(|| self.left_of_ask())
+    }
+
+    /// Asks for the amount where SCALE would give another option the ask, which is the price of the proposal.
+    pub(super) fn check_scale(&self, rung: Option<&Rung>, usual: Option<f64>) -> Result<(), Refusal> {
+        let Some(id) = &self.other_option else { return Ok(()) };
+        let case = self.run.latest_case();
+        let cost = self.run.latest_appraisal().and_then(|all| cost_of_option(case, all, all.option(id)?));
+        let cost = cost.map(|(cost, _)| cost.units());
+        let takes_the_ask = usual.is_none_or(|amount| amount > self.left_of_ask() - ROUNDING);
+        let is_too_much = |amount: f64| cost.map_or(rung.is_none(), |cost| self.released + amount > cost + ROUNDING);
+        if !(takes_the_ask && usual.is_none_or(is_too_much)) {
+            return Ok(());
+        }
+        let money = |amount| case.currency().full(amount);
+        let known = match cost {
+            Some(cost) if self.released > 0.0 => {
+                format!(", which costs {} by its own figures, with {} released", money(cost), money(self.released))
+            }
+            Some(cost) => format!(", which costs {} by its own figures", money(cost)),
+            None => String::new(),
+        };
+        let message =
+            format!("the ask of {} is for the proposal, and not for `{id}`{known}", money(case.brief.ask.amount));
+        Err(Field::Amount.ask(message, "give the amount to release"))
     }
 
     /// What accepting the advice releases, where that is not simply its stage's amount. Advice to scale may be for the
@@ -106,4 +141,27 @@ impl<'a> Funding<'a> {
         };
         exception.has_grounds().then_some(exception)
     }
+}
+
+/// What an option other than the proposal costs: the most that the case gives ground for.
+pub fn cost_of_option(case: &Case, appraisal: &Appraisal, option: &OptionAppraisal) -> Option<(Pennies, CostBasis)> {
+    let ids = |option: &OptionAppraisal| option.ladder.iter().map(|rung| rung.id.clone()).collect::<Vec<_>>();
+    let has_own_stages = !option.ladder.is_empty() && ids(option) != ids(&appraisal.preferred);
+    let covered = case.economics.as_ref().map_or(&[][..], |economics| &economics.ask_covers);
+    let lines = appraisal.lines.iter().filter(|line| line.kind == Kind::Cost && line.cash);
+    let lines = lines.filter(|line| covered.contains(&line.id) && line.options.contains(&option.id));
+    let grounds = [
+        (option.peak_funding, CostBasis::PeakFunding),
+        (lines.map(|line| line.amounts.iter().sum::<f64>()).reduce(|a, b| a + b), CostBasis::CoveredLines),
+        (has_own_stages.then(|| option.ladder.iter().map(|rung| rung.amount).sum()), CostBasis::Stages),
+    ];
+    let known = grounds.into_iter().filter_map(|(amount, basis)| Some((Pennies::from(amount?), basis)));
+    known.max_by_key(|(amount, _)| *amount)
+}
+
+/// Where the economics name no option, any alternative but doing nothing may be the one that they describe.
+fn is_the_proposal(run: &Run, option: &str) -> bool {
+    let Some(appraisal) = run.latest_appraisal() else { return option != DO_NOTHING };
+    let is_unnamed = appraisal.options.len() == 1 && !run.case.brief.alternatives.contains(&appraisal.preferred.id);
+    option == appraisal.preferred.id || (is_unnamed && option != DO_NOTHING)
 }

@@ -56,6 +56,8 @@ pub struct ReviewEntry {
     pub review: Filed<Review>,
     pub corrected_because: Option<String>,
     pub withdrawn: bool,
+    /// An extract that it took figures from, and that has been undone since.
+    pub undone_extract: Option<String>,
     /// For each criterion that it finds tripped, the place at which that became known.
     tripped_at: BTreeMap<String, usize>,
 }
@@ -143,6 +145,7 @@ impl History {
                 review: act.holding(review),
                 corrected_because: None,
                 withdrawn: false,
+                undone_extract: None,
                 tripped_at: tripped(review).map(|text| (text.clone(), place)).collect(),
             }),
             Act::ReviewCorrection(correction) => self.correct_review(&act.run, correction, place),
@@ -329,10 +332,11 @@ impl History {
         })
     }
 
-    /// True when some decision funded the stage, even one that was later withdrawn.
-    pub(super) fn ever_funded(&self, stage: &str) -> bool {
+    /// True when some decision funded the stage, even one that was later withdrawn. To add to it is not that.
+    pub fn ever_funded(&self, stage: &str) -> bool {
         let mut decisions = self.acts.iter().filter_map(|act| act.decision());
-        decisions.any(|decision| decision.funds() && decision.stage.as_deref() == Some(stage))
+        let first = decisions.find(|decision| decision.funds() && decision.stage.as_deref() == Some(stage));
+        first.is_some_and(|decision| !decision.adds_to_marked_stage)
     }
 
     fn last_answer(&self) -> Option<usize> {

@@ -16,6 +16,7 @@ mod first_view;
 mod funding;
 mod history;
 mod kill;
+mod limits;
 mod lineage;
 mod log;
 mod measure;
@@ -49,7 +50,7 @@ pub use event::{
     Referral, Refused, ReviewCorrection,
 };
 pub use first_view::{FirstViewForm, first_view};
-pub use funding::Funding;
+pub use funding::{Funding, cost_of_option};
 pub use history::{Filed, History, Miss, Release, ReviewEntry, State, Trip};
 pub use log::{rebuild, seal};
 pub use outcome::{

@@ -2,10 +2,12 @@
 //!
 //! The latest adoption is the one in force. It takes the place of every earlier one, whole.
 
+pub use super::limits::{Draws, LimitedCosts};
+
 use super::recorder::Recorder;
-use super::{Account, Course, Decision, Portfolio, State};
+use super::{Account, Course, Decision, Portfolio, Refusal, State};
 use crate::Result;
-use crate::store::RunFolder;
+use crate::store::{Run, RunFolder};
 use crate::workspace::{Role, Workspace, WorkspaceAct, WorkspaceEvent};
 use jiff::Timestamp;
 use kriterion_core::money::Currency;
@@ -14,7 +16,7 @@ use kriterion_round::{Advice, Breach, Effect, Pennies, Progress, Proposal};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::mem::discriminant;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// A round as it was drawn up. It is advice until a person adopts it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,8 +28,12 @@ pub struct DrawnRound {
     pub fingerprint: String,
     /// The fingerprint of each case, by its id.
     pub cases: BTreeMap<String, String>,
-    /// What decisions had released in the round's currency, by case id. Later releases count against the round.
+    /// What had been released in the round's currency, by case id. Later releases count against the round.
     pub released_before: BTreeMap<String, Pennies>,
+    /// What each of the advice's limits is on.
+    pub limited_costs: Vec<LimitedCosts>,
+    /// Of the selected cases. It is empty when there are no limits.
+    pub draws: Draws,
 }
 
 /// A person's act. It releases no money.
@@ -37,6 +43,8 @@ pub struct Adoption {
     pub number: usize,
     pub owner: String,
     pub rationale: String,
+    /// The one folder of runs whose releases it counts, from the workspace.
+    pub runs_dir: String,
     pub round: DrawnRound,
 }
 
@@ -108,6 +116,12 @@ impl AdoptedRound {
 }
 
 impl Adoption {
+    /// The folder of runs that it counts, unless that is this one.
+    pub fn counts_other_than(&self, workspace: &Workspace, runs_dir: &Path) -> Option<PathBuf> {
+        let counted = Workspace::at(workspace.root().join(&self.runs_dir));
+        (counted != Workspace::at(runs_dir)).then(|| counted.root().into())
+    }
+
     fn since(&self, account: &Account) -> Pennies {
         let before = self.round.released_before.get(&account.case_id).copied().unwrap_or_default();
         account.released_in(&self.round.advice.currency) - before
@@ -115,10 +129,11 @@ impl Adoption {
 }
 
 impl Account {
-    /// By every decision in this currency, whatever the case's own now is.
+    /// In this currency, whatever the case's own now is.
     pub fn released_in(&self, currency: &str) -> Pennies {
         let own = self.history.releases.iter().filter(|release| release.decision.currency == currency);
-        super::account::sum(own).into()
+        let marked = if currency == self.currency { self.marked_as_funded } else { 0.0 };
+        (super::account::sum(own) + marked).into()
     }
 }
 
@@ -135,23 +150,30 @@ impl AgainstRound {
 pub(super) struct InForce {
     adoption: Adoption,
     progress: BTreeMap<String, Progress>,
+    /// The folder of runs that the round counts, if the run that is acted on lies outside it.
+    counted_elsewhere: Option<PathBuf>,
+    /// The run that is acted on. It is read only if the round has limits, and so are `funded`.
+    run: Option<Run>,
+    funded: Draws,
 }
 
 impl Recorder {
     /// The adopted round that an act on this run answers to.
     pub(super) fn round_in_force(&self, folder: &RunFolder) -> Result<Option<InForce>> {
         let workspace = self.actor.workspace().cloned().or_else(|| Workspace::with_acts_around(folder.path()));
-        let adoptions = workspace.map(|workspace| workspace.acts::<Adoption>()).transpose()?;
-        let latest = adoptions.and_then(|mut all| all.pop());
-        latest.map(|latest| InForce::read(latest, &super::runs_dir_of(folder), &folder.id())).transpose()
+        let Some(workspace) = workspace else { return Ok(None) };
+        workspace.acts::<Adoption>()?.pop().map(|latest| InForce::read(latest, &workspace, folder)).transpose()
     }
 }
 
 impl InForce {
-    /// `run` is the run that is being decided. Money that awaits a countersignature on any other counts as taken, so
+    /// `folder` is the run that is being decided. Money that awaits a countersignature on any other counts as taken, so
     /// that two decisions cannot each fit the same part of the budget.
-    fn read(latest: WorkspaceEvent<Adoption>, runs_dir: &Path, run: &str) -> Result<Self> {
-        let portfolio = Portfolio::load(runs_dir, jiff::tz::TimeZone::UTC.to_datetime(latest.time).date())?;
+    fn read(latest: WorkspaceEvent<Adoption>, workspace: &Workspace, folder: &RunFolder) -> Result<Self> {
+        let (run, own_dir) = (folder.id(), super::runs_dir_of(folder));
+        let counted_elsewhere = latest.record.counts_other_than(workspace, &own_dir);
+        let day = jiff::tz::TimeZone::UTC.to_datetime(latest.time).date();
+        let portfolio = Portfolio::load(counted_elsewhere.as_ref().unwrap_or(&own_dir), day)?;
         let adoption = latest.record;
         let progress = |account: &Account| {
             let awaiting = account.awaiting.iter().filter(|awaiting| awaiting.run != run);
@@ -167,8 +189,30 @@ impl InForce {
             let released = adoption.since(account) + awaiting.sum();
             (account.case_id.clone(), Progress { released, is_funded: account.is_funded() && !has_ended, has_ended })
         };
-        let progress = portfolio.cases.iter().map(progress).collect();
-        Ok(Self { adoption, progress })
+        let progress: BTreeMap<String, Progress> = portfolio.cases.iter().map(progress).collect();
+        let has_limits = !adoption.round.limited_costs.is_empty();
+        let mut funded = Draws::new();
+        for account in portfolio.cases.iter().filter(|it| has_limits && progress[&it.case_id].released > Pennies::ZERO)
+        {
+            let released = account.history.releases.last().map(|it| (&it.decision.run, &it.decision.record));
+            let latest = account.awaiting.last().map(|it| (&it.run, &it.decision)).or(released);
+            let (id, option) = latest.map_or((&account.run, None), |(id, decision)| (id, decision.option.as_deref()));
+            let run = account.folder(id).map(Run::load).transpose()?;
+            let draws = run.and_then(|run| adoption.round.draws_of(&run, option));
+            funded.extend(draws.map(|draws| (account.case_id.clone(), draws)));
+        }
+        let run = has_limits.then(|| Run::load(folder)).transpose()?;
+        Ok(Self { adoption, progress, counted_elsewhere, run, funded })
+    }
+
+    /// Refuses money that the round would never count.
+    pub fn require_counted(&self, decision: &Decision) -> Result<(), Refusal> {
+        let Some(counted) = self.counted_elsewhere.as_ref().filter(|_| decision.funds()) else { return Ok(()) };
+        let (number, counted) = (self.adoption.number, counted.display());
+        Err(Refusal::conflict(
+            format!("budget round {number} counts the money released in {counted}, and this run is not there"),
+            "move the run's folder there, or make the run again with that folder of runs, and then decide",
+        ))
     }
 
     /// `replaced` is the release that this decision corrects, if there is one.
@@ -211,7 +255,11 @@ impl InForce {
 
     fn breaches(&self, case_id: &str, effect: Effect<'_>) -> Option<AgainstRound> {
         let advice = &self.adoption.round.advice;
-        let breaches = advice.breaches(Proposal { case_id, effect }, &self.progress);
+        let mut breaches = advice.breaches(Proposal { case_id, effect }, &self.progress);
+        if let (Effect::Funds { option, .. }, Some(run)) = (effect, &self.run) {
+            let round = &self.adoption.round;
+            breaches.extend(round.limits_broken(case_id, round.draws_of(run, option), &self.funded, &self.progress));
+        }
         let (round, currency) = (self.adoption.number, advice.currency.clone());
         (!breaches.is_empty()).then_some(AgainstRound { round, currency, breaches })
     }

@@ -9,7 +9,9 @@ impl Account {
         if !self.is_funded() {
             return Vec::new();
         }
-        let [released, at_risk] = [self.released, self.at_risk].map(|amount| self.currency().short(amount));
+        // The seats see the stages that are marked as funded in the case itself.
+        let [released, at_risk] =
+            [self.released - self.marked_as_funded, self.at_risk].map(|amount| self.currency().short(amount));
         let bound = if self.amount_not_set { "at least " } else { "" };
         let mut lines = Vec::from_iter(self.faults.first().map(|_| "A record of this case is damaged.".to_owned()));
         lines.push(match self.state {

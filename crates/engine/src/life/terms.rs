@@ -44,6 +44,9 @@ pub(super) fn decision(
     };
     let accepted = followed.filter(|advice| accepts && rung.map(|rung| &rung.id) == advice.stage.as_ref());
     let accepted = accepted.and_then(|advice| funding.advised(advice));
+    if action == Action::Scale && given.is_none() && form.stage.is_none() {
+        funding.check_scale(rung, accepted.or(rung.map(|rung| rung.amount)))?;
+    }
     let amount = match given.or(accepted).or(rung.map(|rung| rung.amount)) {
         None if action == Action::Scale && funding.left_of_ask() < ROUNDING && funding.released > 0.0 => {
             let message = format!("nothing is left of the ask: {} has been released", currency.full(funding.released));
@@ -72,6 +75,7 @@ pub(super) fn decision(
         rationale: Field::Rationale.read(typed::text("rationale", &form.rationale))?,
         owner,
         released_before: (funding.released > 0.0).then_some(funding.released),
+        adds_to_marked_stage: rung.is_some_and(|rung| rung.funded && !history.ever_funded(&rung.id)),
         exception: None,
         despite: None,
     })

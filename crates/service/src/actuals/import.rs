@@ -4,7 +4,7 @@ use super::{AccountLine, Assignment, CaseActuals, JournalOptions, Why, totals, u
 use crate::import::{Answer, Cause, ImportError, Imported, Mode, Outcome, Question, Setting, Upload};
 use crate::{AtField, Error};
 use jiff::Timestamp;
-use kriterion_core::actuals::{Booked, Overlap, Pennies, Posting, Restated, Restatement};
+use kriterion_core::actuals::{Booked, Overlap, Pennies, Posting, Restated, Restatement, Spending};
 use kriterion_core::fingerprint::{fingerprint, sha256};
 use kriterion_core::money::{Currency, count};
 use kriterion_engine::actuals::{Change, Import, Log};
@@ -139,6 +139,9 @@ impl CaseActuals {
 
         let mut warnings = std::mem::take(&mut extract.warnings);
         warnings.extend((overlap.absent_rows > 0).then(|| absent(overlap.absent_rows, overlap.absent_net, currency)));
+        warnings.extend(Spending::of(&booked, &self.plan, None).below_nothing(currency));
+        let elsewhere = crate::runs_folder::elsewhere(&self.case_path, &self.case.brief.id, &self.runs_dir)?;
+        warnings.extend(elsewhere.map(|other| format!("{other}, where these actuals will not be seen")));
         let line = |total| AccountLine { target: booked.target(&total).cloned(), total };
         let accounts = own.accounts.into_iter().map(line).collect();
         let report = ImportReport { file, currency: currency.0.into(), extract, overlap, restated, accounts, warnings };

@@ -11,7 +11,7 @@ pub use import::{ImportReport, ImportRequest};
 pub use kriterion_core::actuals::{Restated, Target};
 pub use kriterion_engine::actuals::{AccountLine, Statement};
 pub use kriterion_engine::life::TrackRecord;
-pub use kriterion_sheets::journal::{ColumnChoice, DateOrder, JournalOptions, MAX_JOURNAL_BYTES, Why};
+pub use kriterion_sheets::journal::{CodeChoice, ColumnChoice, DateOrder, JournalOptions, MAX_JOURNAL_BYTES, Why};
 pub use mapping::{Assignment, Destination};
 pub use review::{ReviewFigures, figures_for_review};
 
@@ -126,7 +126,10 @@ impl CaseActuals {
         let others = log.imports().filter(|(other, _)| *other != number).map(|(_, import)| import);
         let booked = totals(log.booked().cloned().unwrap_or_default(), &books, others);
         log.append(&self.case.brief, Change::Undo { import: number }, booked, self.signer(actor)?.as_ref(), now)?;
-        Ok((import, Changed { is_written: true, warnings: self.refresh_papers() }))
+        let mut warnings = self.refresh_papers();
+        let account = Account::load(&self.runs_dir, &self.case.brief.id).ok().flatten();
+        warnings.extend(account.iter().flat_map(|account| &account.history.reviews).filter_map(|entry| entry.doubt()));
+        Ok((import, Changed { is_written: true, warnings }))
     }
 
     fn log(&self) -> Result<Log> {

@@ -82,9 +82,9 @@ pub fn figures_for_review(
     }
     let mut files: Vec<&str> = log.imports().rev().map(|(_, import)| import.file.as_str()).collect();
     files.dedup();
-    let more = if files.len() > 3 { " and earlier extracts" } else { "" };
-    let (files, day) = (files[..files.len().min(3)].join(", "), date.min(through).strftime("%-d %B %Y"));
-    Ok(ReviewFigures { actuals, date, source: format!("Actuals to {day}, from {files}{more}: {}.", parts.join("; ")) })
+    // Every extract is named, since that is how a review is found when one of them is undone.
+    let (files, day) = (files.join(", "), date.min(through).strftime("%-d %B %Y"));
+    Ok(ReviewFigures { actuals, date, source: format!("Actuals to {day}, from {files}: {}.", parts.join("; ")) })
 }
 
 /// The sum, and words for it.

@@ -82,5 +82,6 @@ fn left_out(group: &LeftOut, currency: Currency<'_>) -> Text {
     } else {
         format!("{} rows, from row {}", group.rows, group.first_row)
     };
-    format!("{place}: {}{net}.", group.why).into()
+    let code = if group.why == Why::NotActual { format!(" ({})", group.name) } else { String::new() };
+    format!("{place}: {}{code}{net}.", group.why).into()
 }

@@ -7,7 +7,7 @@ use jiff::ZonedDateTime;
 use jiff::civil::Date;
 use kriterion_engine::life::rounds::{AdoptedRound, Adoption};
 use kriterion_engine::life::{self, Portfolio, RefusalKind, typed};
-use kriterion_engine::workspace::{Actor, WorkspaceAct};
+use kriterion_engine::workspace::{Actor, Workspace, WorkspaceAct};
 
 #[derive(Clone, Debug)]
 pub struct AdoptionForm {
@@ -45,7 +45,9 @@ pub fn adopt(
         return Ok(Adopted { round: adopted(scope, Some(last.number), today)?, repeated: true });
     }
     let round = draw_up(scope, question, today)?;
-    let adoption = Adoption { number: earlier.len() + 1, owner, rationale, round };
+    let runs = Workspace::at(&scope.runs_dir);
+    let runs_dir = runs.root().strip_prefix(workspace.root()).unwrap_or(runs.root()).display().to_string();
+    let adoption = Adoption { number: earlier.len() + 1, owner, rationale, runs_dir, round };
     fs_err::create_dir_all(workspace.root()).map_err(Error::from)?;
     // The search is too long to hold every decision up for, so only its inputs are read again under the lock.
     let recorded = workspace.record_with(actor, now.timestamp(), || {

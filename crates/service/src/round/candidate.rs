@@ -4,9 +4,9 @@ use crate::{Result, advice};
 use kriterion_core::appraisal::{Appraisal, OptionAppraisal, Rung};
 use kriterion_core::case::{Case, Stage as StageOfCase};
 use kriterion_core::corrections::Status;
-use kriterion_core::vocabulary::{Action, Kind, spoken};
+use kriterion_core::vocabulary::{Action, spoken};
 use kriterion_engine::life::panel::Objections;
-use kriterion_engine::life::{Account, NpvBasis, State};
+use kriterion_engine::life::{Account, NpvBasis, State, cost_of_option};
 use kriterion_engine::store::{Run, Status as RunStatus};
 use kriterion_round::{Basis, Candidate, Closed, CostBasis, Offer, Outcome, Pennies, Stage, Values};
 
@@ -18,6 +18,8 @@ pub(super) struct Submitted<'a> {
     pub candidate: Candidate,
     /// True when a committee has checked these very figures against the evidence, and what it found may be shown.
     pub is_audited: bool,
+    /// What its files mark as funded and what its latest run did, where they differ.
+    pub uncounted: Option<[Pennies; 2]>,
 }
 
 impl<'a> Submitted<'a> {
@@ -38,7 +40,8 @@ impl<'a> Submitted<'a> {
             closed: account.filter(|account| account.state == State::Stopped).map(|_| Closed::Stopped),
             ..Candidate::default()
         };
-        let mut submitted = Self { case, appraisal, options: Vec::new(), candidate, is_audited: false };
+        let mut submitted =
+            Self { case, appraisal, options: Vec::new(), candidate, is_audited: false, uncounted: None };
         let judged = submitted.read_run(account)?;
         match appraisal {
             Some(appraisal) => submitted.offer_options(appraisal, judged.as_ref(), account, basis),
@@ -90,8 +93,17 @@ impl<'a> Submitted<'a> {
         let is_paid = |rung: &Rung| releases().any(|decision| decision.stage.as_ref() == Some(&rung.id));
         let funded = releases().rev().find_map(|decision| appraisal.option(decision.option.as_deref()?));
         let first = funded.unwrap_or(&appraisal.preferred);
-        let outside = first.ladder.iter().filter(|rung| rung.funded && !is_paid(rung));
-        self.candidate.released = self.candidate.released + outside.map(|rung| Pennies::from(rung.amount)).sum();
+        let outside = first
+            .ladder
+            .iter()
+            .filter(|rung| rung.funded && account.is_none_or(|account| !account.history.ever_funded(&rung.id)));
+        let marked: Pennies = outside.map(|rung| Pennies::from(rung.amount)).sum();
+        // Once a case has a run, its account says what is released, here as on every other page.
+        match account.map(|account| Pennies::from(account.marked_as_funded)) {
+            None => self.candidate.released = marked,
+            Some(on_record) if on_record != marked => self.uncounted = Some([marked, on_record]),
+            Some(_) => {}
+        }
 
         let (has_several, is_started) = (appraisal.options.len() > 1, self.candidate.released > Pennies::ZERO);
         if has_several && is_started {
@@ -137,19 +149,8 @@ impl<'a> Submitted<'a> {
         if option.id == appraisal.preferred.id {
             return ask;
         }
-        let ids = |option: &OptionAppraisal| option.ladder.iter().map(|rung| rung.id.clone()).collect::<Vec<_>>();
-        let has_own_stages = !option.ladder.is_empty() && ids(option) != ids(&appraisal.preferred);
-        let covered = self.case.economics.as_ref().map_or(&[][..], |economics| &economics.ask_covers);
-        let lines = appraisal.lines.iter().filter(|line| line.kind == Kind::Cost && line.cash);
-        let lines = lines.filter(|line| covered.contains(&line.id) && line.options.contains(&option.id));
-        let grounds = [
-            (option.peak_funding, CostBasis::PeakFunding),
-            (lines.map(|line| line.amounts.iter().sum::<f64>()).reduce(|a, b| a + b), CostBasis::CoveredLines),
-            (has_own_stages.then(|| option.ladder.iter().map(|rung| rung.amount).sum()), CostBasis::Stages),
-        ];
-        let known = grounds.into_iter().filter_map(|(amount, basis)| Some((Pennies::from(amount?), basis)));
         // Work that is under way must stay in the round, at the only figure that there is for it.
-        known.max_by_key(|(amount, _)| *amount).or(ask.filter(|_| self.candidate.released > Pennies::ZERO))
+        cost_of_option(self.case, appraisal, option).or(ask.filter(|_| self.candidate.released > Pennies::ZERO))
     }
 
     /// The stages still ahead that would settle an assumption, each with what the NPVs would be at its two ends.

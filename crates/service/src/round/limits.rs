@@ -5,22 +5,16 @@
 use super::candidate::Submitted;
 use crate::edit::Refusal;
 use crate::{AtField, Error, Result};
-use kriterion_core::appraisal::{BudgetYear, Figure};
+use kriterion_core::appraisal::Figure;
 use kriterion_core::money::Currency;
 use kriterion_core::quantity;
-use kriterion_core::vocabulary::{Class, Kind};
+use kriterion_core::vocabulary::Class;
+use kriterion_engine::life::rounds::LimitedCosts;
 use kriterion_round::{Limit, Pennies, Place, Round};
 use std::collections::{BTreeMap, BTreeSet};
 
 const FIELD: &str = "limits";
 const FORM: &str = "write it as `capital=1.2m`, `running=400k`, `FY2027/28=900k` or `FY2027/28 capital=500k`";
-
-/// The costs that one limit is on. `None` is all of them.
-#[derive(PartialEq)]
-struct Part {
-    year: Option<String>,
-    class: Option<Class>,
-}
 
 /// Reads the limits, and writes into each offer what it would use of them.
 pub(super) fn apply(
@@ -28,18 +22,18 @@ pub(super) fn apply(
     round: &Round,
     cases: &mut [Submitted<'_>],
     warnings: &mut Vec<String>,
-) -> Result<Vec<Limit>, Refusal> {
+) -> Result<(Vec<Limit>, Vec<LimitedCosts>), Refusal> {
     if typed.is_empty() {
-        return Ok(Vec::new());
+        return Ok((Vec::new(), Vec::new()));
     }
     let open = could_be_chosen(round, cases);
     let mut years: Vec<&str> =
         open.iter().flat_map(|it| it.appraisal).flat_map(|it| &it.financial_years).map(String::as_str).collect();
     years.sort_by_key(|year| (year.len(), *year));
     years.dedup();
-    let mut limits = Vec::<(Part, Pennies)>::new();
+    let (mut limits, month) = (Vec::<(LimitedCosts, Pennies)>::new(), open.iter().find_map(|it| opening_month(it)));
     for text in typed {
-        let (part, amount) = read(text, Currency(&round.currency), &years)?;
+        let (part, amount) = read(text, Currency(&round.currency), &years, month)?;
         if limits.iter().any(|(earlier, _)| *earlier == part) {
             return Err(Error::invalid(FIELD, format!("there are two limits on {}", part.name()), "give one").into());
         }
@@ -58,15 +52,20 @@ pub(super) fn apply(
         return Err(Refusal(errors));
     }
     for Submitted { appraisal, options, candidate, .. } in cases {
-        let idle = appraisal.map_or(&[][..], |appraisal| &appraisal.do_nothing.budget);
+        let Some(appraisal) = *appraisal else { continue };
         for (offer, option) in candidate.offers.iter_mut().zip(options.iter()) {
-            offer.draws = limits.iter().map(|(part, _)| (part.of(&option.budget) - part.of(idle)).into()).collect();
+            offer.draws = limits.iter().map(|(part, _)| part.drawn_by(option, appraisal)).collect();
         }
     }
-    Ok(limits.into_iter().map(|(part, amount)| Limit { name: part.name(), amount }).collect())
+    Ok(limits.into_iter().map(|(part, amount)| (Limit { name: part.name(), amount }, part)).unzip())
 }
 
-fn read(text: &str, currency: Currency<'_>, years: &[&str]) -> Result<(Part, Pennies)> {
+fn read(
+    text: &str,
+    currency: Currency<'_>,
+    years: &[&str],
+    opening_month: Option<i8>,
+) -> Result<(LimitedCosts, Pennies)> {
     let malformed = || Error::invalid(FIELD, format!("`{text}` is not a limit"), FORM);
     let (name, amount) = text.split_once('=').ok_or_else(malformed)?;
     let (mut class, mut year) = (None, String::new());
@@ -87,28 +86,7 @@ fn read(text: &str, currency: Currency<'_>, years: &[&str]) -> Result<(Part, Pen
             return Err(Error::invalid(FIELD, message, format!("their years are {}", years.join(", "))));
         }
     };
-    Ok((Part { year, class }, quantity::amount(amount, currency).at_field(FIELD)?.into()))
-}
-
-impl Part {
-    fn name(&self) -> String {
-        let costs = match self.class {
-            None => "costs",
-            Some(Class::Capex) => "capital costs",
-            Some(_) => "running costs",
-        };
-        format!("{costs} in {}", self.year.as_deref().unwrap_or("all years"))
-    }
-
-    fn of(&self, budget: &[BudgetYear]) -> f64 {
-        let years = budget.iter().filter(|each| self.year.as_ref().is_none_or(|year| each.year == *year));
-        let costs = years.map(|year| match self.class {
-            None => year.capex + year.opex,
-            Some(Class::Capex) => year.capex,
-            Some(_) => year.opex,
-        });
-        costs.sum()
-    }
+    Ok((LimitedCosts { year, class, opening_month }, quantity::amount(amount, currency).at_field(FIELD)?.into()))
 }
 
 fn could_be_chosen<'a, 'b>(round: &Round, cases: &'a [Submitted<'b>]) -> Vec<&'a Submitted<'b>> {
@@ -135,9 +113,7 @@ fn unknown_costs(cases: &[&Submitted<'_>]) -> Option<Error> {
 /// A build with no class would pass for a running cost, and slip under a limit on capital.
 fn unknown_classes(cases: &[&Submitted<'_>]) -> Option<Error> {
     let unclassed = |it: &&Submitted<'_>| {
-        let lines =
-            it.appraisal?.lines.iter().filter(|line| line.kind == Kind::Cost && line.cash && line.class.is_none());
-        let ids: Vec<&str> = lines.map(|line| line.id.as_str()).collect();
+        let ids = LimitedCosts::unclassed(it.appraisal?);
         (!ids.is_empty()).then(|| format!("`{}` ({})", it.candidate.id, ids.join(", ")))
     };
     let named: Vec<String> = cases.iter().filter_map(unclassed).collect();
@@ -163,7 +139,5 @@ fn different_calendars(cases: &[&Submitted<'_>]) -> Option<Error> {
 }
 
 fn opening_month(submitted: &Submitted<'_>) -> Option<i8> {
-    let economics = submitted.case.economics.as_ref()?;
-    let start: jiff::civil::Date = economics.start_date.as_ref()?.parse().ok()?;
-    Some(economics.financial_year_start.map_or(start.month(), |month| month as i8))
+    LimitedCosts::opening_month_of(submitted.case)
 }

@@ -23,18 +23,30 @@ use kriterion_core::load::Loaded;
 use kriterion_core::money::{Currency, count};
 use kriterion_core::vocabulary::{Action, Realism};
 use kriterion_engine::case_folder::CaseFolder;
+use kriterion_engine::life::rounds::{Draws, LimitedCosts};
 use kriterion_engine::life::{Portfolio, State};
-use kriterion_round::{Candidate, Closed, Pennies, Round, RoundError};
+use kriterion_round::{Advice, Candidate, Closed, Pennies, Round, RoundError};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// The best set of the cases in scope, with its explanations. It writes nothing.
 pub fn draw_up(scope: &Scope, question: &Question, today: Date) -> Result<DrawnRound, Refusal> {
-    let Gathered { round, fingerprint, realism, cases, released_before, warnings } = gather(scope, question, today)?;
+    let Gathered { round, fingerprint, realism, cases, released_before, limited_costs, warnings } =
+        gather(scope, question, today)?;
     let refusal = |errors: Vec<RoundError>| Refusal(errors.into_iter().map(Error::from).collect());
     let mut advice = kriterion_round::advise(&round).map_err(refusal)?;
     advice.warnings.extend(warnings);
-    Ok(DrawnRound { advice, realism, fingerprint, cases, released_before })
+    let draws = draws(&round, &advice);
+    Ok(DrawnRound { advice, realism, fingerprint, cases, released_before, limited_costs, draws })
+}
+
+/// What each selected case uses of the limits, with the option that was chosen.
+fn draws(round: &Round, advice: &Advice) -> Draws {
+    let of_case = |case: &Candidate| {
+        let entry = advice.selected.iter().find(|entry| entry.case_id == case.id)?;
+        Some((case.id.clone(), case.offers.iter().find(|offer| offer.option == entry.option)?.draws.clone()))
+    };
+    round.candidates.iter().filter(|_| !round.limits.is_empty()).filter_map(of_case).collect()
 }
 
 /// All that the advice rests on.
@@ -44,6 +56,7 @@ struct Gathered {
     realism: Realism,
     cases: BTreeMap<String, String>,
     released_before: BTreeMap<String, Pennies>,
+    limited_costs: Vec<LimitedCosts>,
     warnings: Vec<String>,
 }
 
@@ -57,6 +70,7 @@ struct Broken {
 fn gather(scope: &Scope, question: &Question, today: Date) -> Result<Gathered, Refusal> {
     let (loaded, broken) = load_all(scope, question)?;
     let portfolio = Portfolio::load(&scope.runs_dir, today).map_err(Error::from)?;
+    refuse_releases_elsewhere(scope, &loaded, today)?;
     let currency = currency(&loaded, question)?;
     let mut round = question.read(&currency)?;
     let (ours, foreign): (Vec<&Loaded>, Vec<&Loaded>) = loaded.iter().partition(|it| it.case.currency().0 == currency);
@@ -66,7 +80,9 @@ fn gather(scope: &Scope, question: &Question, today: Date) -> Result<Gathered, R
         submitted.push(Submitted::read(case, appraisal.as_ref(), portfolio.account(&case.brief.id), round.basis)?);
     }
     let mut warnings = Vec::from_iter(unaudited(&submitted).filter(|_| round.basis == Basis::OnTheEvidence));
-    round.limits = limits::apply(&question.limits, &round, &mut submitted, &mut warnings)?;
+    warnings.extend(submitted.iter().filter_map(uncounted));
+    let (limits, limited_costs) = limits::apply(&question.limits, &round, &mut submitted, &mut warnings)?;
+    round.limits = limits;
     let closed = |id: &str, title: &str, why| Candidate {
         id: id.into(),
         title: title.into(),
@@ -90,11 +106,12 @@ fn gather(scope: &Scope, question: &Question, today: Date) -> Result<Gathered, R
     let cases: BTreeMap<String, String> =
         ours.iter().map(|it| (it.case.brief.id.clone(), fingerprint(&it.case))).collect();
     let released = portfolio.cases.iter().map(|account| (account.case_id.clone(), account.released_in(&currency)));
+    let released = released.chain(round.candidates.iter().map(|case| (case.id.clone(), case.released)));
     let released_before: BTreeMap<String, Pennies> = released.filter(|(_, sum)| *sum != Pennies::ZERO).collect();
     let adopted_so_far = adopt::adoptions(scope)?.len();
     let mut fingerprint = fingerprint(&(&round, &cases, &released_before, adopted_so_far));
     fingerprint.truncate(FINGERPRINT_DIGITS);
-    Ok(Gathered { round, fingerprint, realism: realism(&ours), cases, released_before, warnings })
+    Ok(Gathered { round, fingerprint, realism: realism(&ours), cases, released_before, limited_costs, warnings })
 }
 
 /// Few enough to type. They guard against a change that was not noticed, and the signature against one that was hidden.
@@ -200,6 +217,31 @@ fn account_warnings(portfolio: &Portfolio, round: &Round) -> Result<Vec<String>>
         }
     }
     Ok(warnings)
+}
+
+/// A command that was given from inside a case's folder leaves its runs there, where the round would miss their money.
+fn refuse_releases_elsewhere(scope: &Scope, loaded: &[Loaded], today: Date) -> Result<()> {
+    for dir in scope.other_runs_dirs() {
+        let is_ours = |id: &String| loaded.iter().any(|it| it.case.brief.id == *id);
+        if let Some(account) =
+            Portfolio::load(&dir, today)?.cases.iter().find(|it| it.is_funded() && is_ours(&it.case_id))
+        {
+            let (id, dir, counted) = (&account.case_id, dir.display(), scope.runs_dir.display());
+            return Err(Error::conflict(
+                format!("money was released for `{id}` in {dir}, but the round counts only the runs in {counted}"),
+                "move those runs into the folder that it counts or, if they were only a trial, away from the cases",
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn uncounted(case: &Submitted<'_>) -> Option<String> {
+    let [now, counted] = case.uncounted?.map(|amount| case.case.currency().full(amount.units()));
+    Some(format!(
+        "{} now marks {now} of stages as funded, and its latest run {counted}. The run's figure counts until the case is run again.",
+        case.candidate.title
+    ))
 }
 
 /// "On the evidence" must not be taken to mean that someone has checked.

@@ -38,6 +38,14 @@ impl Scope {
         inside.unwrap_or(case).display().to_string()
     }
 
+    /// Any other folder named `runs`, in a case's folder or between there and `dir`.
+    pub(super) fn other_runs_dirs(&self) -> BTreeSet<PathBuf> {
+        let is_inside = |folder: &&Path| folder.starts_with(&self.dir) && *folder != self.dir;
+        let inside = self.cases.iter().flat_map(|case| case.ancestors().take_while(is_inside));
+        let is_other = |runs: &PathBuf| runs.is_dir() && Workspace::at(runs) != Workspace::at(&self.runs_dir);
+        inside.map(|folder| folder.join("runs")).filter(is_other).collect()
+    }
+
     /// Where adoptions are recorded. A decision looks for them above its run, so this always holds the runs: it is the
     /// workspace with people, or the folder that holds both cases and runs, or else the folder of runs itself.
     pub(super) fn workspace(&self) -> Result<Workspace> {

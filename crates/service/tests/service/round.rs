@@ -12,6 +12,7 @@ use kriterion_service::edit::Refusal;
 use kriterion_service::launch::{RunRequest, prepare_with};
 use kriterion_service::models::Models;
 use kriterion_service::round::{self, Adopted, AdoptionForm, DrawnRound, Question, Scope, example};
+use kriterion_service::runs_folder::{Claim, elsewhere};
 use kriterion_service::{ErrorKind, Result, record};
 use kriterion_web::round::RoundView;
 use std::sync::Arc;
@@ -56,7 +57,11 @@ impl Office {
 
     /// The case's one run, made with no model if need be.
     fn run(&self, case_id: &str) -> RunFolder {
-        let runs = self.0.path().join("runs");
+        self.run_in("runs", case_id)
+    }
+
+    fn run_in(&self, runs: &str, case_id: &str) -> RunFolder {
+        let runs = self.0.path().join(runs);
         let folder = RunFolder::named(&runs, case_id).unwrap();
         if !folder.exists() {
             let case = CaseFolder::open(self.0.path().join("cases").join(case_id)).unwrap().load().unwrap().case;
@@ -253,4 +258,67 @@ fn with_people_an_approver_signs_the_round_and_a_waiting_decision_answers_to_it(
     assert_eq!((adopted.signed, adopted.adoption.owner.as_str()), (true, "Test cfo"));
     let refused = account::countersign(&run, &CountersignForm::default(), &cfo, &now).unwrap_err();
     assert!(refused.message.contains("the round left this case out"), "{refused}");
+}
+
+#[test]
+fn money_in_another_folder_of_runs_is_never_passed_over() {
+    let (office, now, form) = (Office::new(), ZonedDateTime::now(), decision(Action::Scale, None));
+    let case = office.0.path().join("cases/crm-build");
+    let claim = |runs: &str| elsewhere(&case, "crm-build", &office.0.path().join(runs)).unwrap().map(|it| it.claim);
+    assert_eq!((claim("runs"), claim("cases/crm-build/runs")), (None, Some(Claim::BesideCases)));
+    account::decide(&office.run_in("cases/crm-build/runs", "crm-build"), &form, &Actor::Typed, &now).unwrap();
+    assert_eq!(claim("runs"), Some(Claim::Acts));
+    assert!(office.refusal(&within("2m")).contains("money was released for `crm-build` in"));
+    fs_err::rename(case.join("runs/crm-build"), office.0.path().join("runs/crm-build")).unwrap();
+    assert_eq!(office.adopt("2m").round.adoption.round.advice.released, 505e3.into());
+    assert_eq!((claim("runs"), claim("cases/crm-build/runs")), (None, Some(Claim::Round)));
+
+    let stray = office.run_in("cases/payment-security/runs", "payment-security");
+    let refused = account::decide(&stray, &form, &Actor::Typed, &now).unwrap_err();
+    assert!(refused.message.starts_with("budget round 1 counts the money released in"), "{refused}");
+    fs_err::rename(stray.path(), office.0.path().join("runs/payment-security")).unwrap();
+    office.decide("payment-security", form).unwrap();
+    let adopted = round::adopted(&office.scope(), None, now.date()).unwrap();
+    assert_eq!(Vec::from_iter(adopted.released_since), [("payment-security".to_owned(), Pennies::from(250e3))]);
+}
+
+#[test]
+fn a_stage_marked_as_funded_counts_once_whether_or_not_its_case_has_a_run() {
+    let office = Office::new();
+    office.run("crm-suite");
+    office.edit("crm-suite/economics.toml", "action = \"SCALE\"", "action = \"SCALE\"\nfunded = true");
+    office.edit("data-platform/economics.toml", "action = \"PILOT\"", "action = \"PILOT\"\nfunded = true");
+    let advice = office.adopt("2m").round.adoption.round.advice;
+    assert_eq!(advice.released, 250e3.into());
+    assert!(advice.warnings.concat().contains("now marks £400,000 of stages as funded, and its latest run £0"));
+
+    assert_eq!(office.decide("data-platform", decision(Action::Scale, None)).unwrap().account.released, 600e3);
+    let adopted = round::adopted(&office.scope(), None, ZonedDateTime::now().date()).unwrap();
+    assert_eq!(adopted.released_since["data-platform"], 350e3.into());
+    assert_eq!(office.ask(&within("2m")).unwrap().advice.released, 600e3.into());
+}
+
+#[test]
+fn a_decision_that_breaks_a_limit_needs_a_reason() {
+    let (office, question) = (Office::new(), limited("2026/27 Capital = 1m"));
+    let seen = office.ask(&question).unwrap().fingerprint;
+    let form = AdoptionForm { seen, owner: "tester".into(), rationale: "A test.".into() };
+    let adopted = round::adopt(&office.scope(), &question, &form, &Actor::Typed, &ZonedDateTime::now()).unwrap();
+    assert_eq!(adopted.round.adoption.round.advice.entry("crm-suite").unwrap().options, ["whole_suite", "sales_only"]);
+    let asked = |case_id, form| office.decide(case_id, form).unwrap_err().message;
+    let left_out = asked("crm-build", decision(Action::Scale, None));
+    assert!(left_out.contains("planned capital costs in FY2026/27 £550,000 over the limit"), "{left_out}");
+
+    // Its ask is as the round saw it, but its running costs have become capital since.
+    office.edit("crm-suite/economics.toml", "45_000\nclass = \"opex\"", "45_000\nclass = \"capex\"");
+    let option = adopted.round.adoption.round.advice.entry("crm-suite").unwrap().option.clone();
+    let changed = asked("crm-suite", DecisionForm { option, ..decision(Action::Scale, None) });
+    assert!(changed.ends_with("(it takes planned capital costs in FY2026/27 £45,000 over the limit)"), "{changed}");
+    office.edit("warehouse-scanners/economics.toml", "class = \"capex\"\n", "");
+    assert!(
+        asked("warehouse-scanners", decision(Action::Scale, None))
+            .contains("cannot be checked against the round's limits")
+    );
+    let kept = office.decide("payment-security", decision(Action::Scale, None)).unwrap();
+    assert_eq!(kept.act.decision().unwrap().exception, None);
 }

@@ -2,7 +2,7 @@
 
 use super::columns::{Columns, Money, marker, units_of_heading};
 use super::rows::Rows;
-use super::{JournalOptions, Notes, Why};
+use super::{JournalOptions, Notes, Why, codes};
 use crate::amount::{Amount, Notation, Unclear, Units, currency, is_dash, units_in};
 use crate::question::{Cause, Question, Setting, Sign};
 use crate::read::{Cell, Sheet};
@@ -18,6 +18,8 @@ pub struct Amounts {
     /// One for each posting, and one for each total.
     pub postings: Vec<RowAmount>,
     pub totals: Vec<RowAmount>,
+    /// One for each row that is no actual.
+    pub not_actual: Vec<RowAmount>,
     /// True when columns or markers tell debits from credits, and not a sign alone.
     has_sides: bool,
 }
@@ -30,7 +32,7 @@ pub struct RowAmount {
     pub net: Pennies,
     pub currency: Option<String>,
     /// Whether the row says that it is a debit or a credit.
-    has_side: bool,
+    pub has_side: bool,
     /// What it has as a credit, before any sign is put right.
     credit: Pennies,
 }
@@ -38,6 +40,7 @@ pub struct RowAmount {
 struct Reader<'a> {
     sheet: &'a Sheet,
     columns: &'a Columns,
+    options: &'a JournalOptions,
     notation: Notation,
     scale: f64,
     /// What the headings of the amounts say, and what the titles say.
@@ -66,8 +69,9 @@ pub fn read(
             match reader.row(row, is_posting) {
                 Ok(amount) => amounts.push(amount),
                 Err(_) if questions.len() >= MAX_PROBLEMS => break,
-                // One answer settles the decimal mark of them all.
-                Err(asked) if asked.answers.len() > 1 && questions.iter().any(is_about_decimals) => {}
+                // One answer settles the decimal mark of them all, and one the side of each code.
+                Err(asked) if is_about_decimals(&asked) && questions.iter().any(is_about_decimals) => {}
+                Err(asked) if asked.cause == Cause::Sign && questions.iter().any(|it| it.message == asked.message) => {}
                 Err(question) => questions.push(question),
             }
         }
@@ -77,6 +81,13 @@ pub fn read(
     let mut totals = each(&mut rows.totals.iter().map(|total| total.row), false);
     for (row, amount) in rows.balances.iter().zip(each(&mut rows.balances.iter().copied(), false)) {
         notes.leave_out(Why::Balance, "", row + 1, Some(amount.net));
+    }
+    let not_actual = each(&mut rows.not_actual.iter().map(|(row, _)| *row), false);
+    for ((row, code), amount) in rows.not_actual.iter().zip(&not_actual) {
+        notes.leave_out(Why::NotActual, code, row + 1, Some(amount.net));
+    }
+    if postings.len() == rows.postings.len() {
+        codes::sign_by_type(sheet, columns, (&rows.postings, &mut postings), options, notes, questions);
     }
     let mut credits = postings.iter().map(|each| each.credit.0).filter(|credit| *credit != 0).peekable();
     if credits.peek().is_some() && credits.all(|credit| credit < 0) {
@@ -88,7 +99,7 @@ pub fn read(
     if reader.rounded > 0 {
         notes.warnings.push(format!("amounts with a fraction of a penny are rounded, in {} cells", reader.rounded));
     }
-    Amounts { has_sides: postings.iter().any(|amount| amount.has_side), postings, totals }
+    Amounts { has_sides: postings.iter().any(|amount| amount.has_side), postings, totals, not_actual }
 }
 
 fn is_about_decimals(question: &Question) -> bool {
@@ -120,7 +131,7 @@ impl<'a> Reader<'a> {
         sheet: &'a Sheet,
         columns: &'a Columns,
         rows: &Rows,
-        options: &JournalOptions,
+        options: &'a JournalOptions,
         notes: &mut Notes,
     ) -> Result<Self, Question> {
         let money = columns.money.columns();
@@ -158,7 +169,7 @@ impl<'a> Reader<'a> {
         });
         let mut notation = Notation::of(sheet, options.decimal, texts.collect::<Vec<_>>().iter());
         notation.whole_money = true;
-        Ok(Self { sheet, columns, notation, scale, currencies, rounded: 0 })
+        Ok(Self { sheet, columns, options, notation, scale, currencies, rounded: 0 })
     }
 
     fn row(&mut self, row: usize, is_posting: bool) -> Result<RowAmount, Question> {
@@ -172,12 +183,10 @@ impl<'a> Reader<'a> {
             Money::Single { amount: column, marker: beside } => {
                 let (figure, suffix) = self.cell(row, column, &mut amount)?;
                 let (text, size) = (self.sheet.text(row, beside), figure.unwrap_or_default());
-                let side = suffix.or_else(|| marker(&text));
+                let side = suffix.or_else(|| codes::side(self.sheet, self.columns, (row, beside?), self.options));
                 // Some reports mark only the credits.
                 if let Some(beside) = beside.filter(|_| is_posting && side.is_none() && !text.is_empty()) {
-                    let message = format!("{} says neither debit nor credit", quoted(&text));
-                    let question = Question::new(Cause::Sign, self.sheet.place(row, beside), message);
-                    return Err(question.or_mend("write Dr or Cr"));
+                    return Err(codes::ask_for_side(self.sheet, row, beside));
                 }
                 (amount.cells, amount.has_side) = ([figure, None], side.is_some());
                 (amount.net, amount.credit) = if side == Some(-1) { (-size, size) } else { (size, Pennies::ZERO) };

@@ -1,10 +1,11 @@
 //! Finds the row of headings, and which column is which.
 
 use super::JournalSetting;
+use super::codes::side_of_type;
 use crate::amount::{Units, currency, is_currency, units_in};
 use crate::question::{Cause, Question, Setting};
 use crate::read::{HEADER_ROWS, Sheet};
-use crate::words::{key, plain, quoted, word};
+use crate::words::{key, pattern, plain, quoted, word};
 use kriterion_core::problem::Place;
 use std::str::FromStr;
 use strum::{Display, EnumString, VariantArray};
@@ -21,7 +22,14 @@ pub enum Column {
     Amount,
     /// Says `Dr` or `Cr` of a single amount.
     Marker,
+    /// Says whether a row is a posted actual.
+    Status,
+    /// These two say which rows are credits, where amounts have no sign.
+    PostingKey,
+    Type,
     Currency,
+    /// That of the amounts which are in the books' own currency.
+    LocalCurrency,
     Project,
     CostCentre,
     Reference,
@@ -41,6 +49,10 @@ pub struct Columns {
     /// A code, a name, or both. With neither, rows take the account that is written above them.
     pub account: Vec<usize>,
     pub money: Money,
+    pub statuses: Vec<usize>,
+    /// The posting key is among them.
+    pub types: Vec<usize>,
+    pub posting_key: Option<usize>,
     pub currency: Option<usize>,
     pub project: Option<usize>,
     pub cost_centre: Option<usize>,
@@ -55,14 +67,15 @@ pub enum Money {
 }
 
 /// Words that say an amount is in the books' own currency, whatever currency its invoice had.
-const OWN_CURRENCY: [&str; 8] = ["base", "accounted", "functional", "local", "home", "company", "lcy", "accounting"];
+const OWN_CURRENCY: [&str; 10] =
+    ["base", "accounted", "functional", "local", "loc", "lc", "home", "company", "lcy", "accounting"];
 
 impl Column {
     /// The likeliest first.
     fn headings(self) -> &'static str {
         match self {
             Self::Date => {
-                "posting date,posted date,post date,date posted,posted on,gl date,accounting date,effective date,\
+                "posting date,pstng date,posted date,post date,date posted,posted on,gl date,accounting date,effective date,\
                  journal date,booking date,date,transaction date,trans date,txn date,entry date,posted,document date"
             }
             Self::AccountCode => {
@@ -74,12 +87,31 @@ impl Column {
                  cost element"
             }
             Self::AccountName => "account name,account description,gl account name,nominal name,account title",
-            Self::Debit => "debit,debits,debit amount,amount debit,dr,dr amount,amount dr,debit value",
-            Self::Credit => "credit,credits,credit amount,amount credit,cr,cr amount,amount cr,credit value",
-            Self::Amount => "net amount,amount,net,value,signed amount,line amount,posted amount,transaction amount",
+            Self::Debit => {
+                "debit,debits,debit amount,amount debit,dr,dr amount,amount dr,debit value,entered debit,entered dr"
+            }
+            Self::Credit => {
+                "credit,credits,credit amount,amount credit,cr,cr amount,amount cr,credit value,entered credit,entered cr"
+            }
+            Self::Amount => {
+                "net amount,amount,net,value,signed amount,line amount,posted amount,transaction amount,amount curr,\
+                 amount cur,amount code,code value,amount document,amount doc curr,amount transaction,amount dc"
+            }
             Self::Marker => {
                 "dr cr,cr dr,dc,cd,debit credit,credit debit,debit or credit,dr cr indicator,dc indicator,\
-                 debit credit indicator,debit credit ind,sh"
+                 debit credit indicator,debit credit ind,debit credit code,dr cr flag,dc flag,dc ind,deb cred,sh,shkzg"
+            }
+            Self::Status => {
+                "balance type,actual flag,amount type,value type,scenario,status,posting status,posted status,\
+                 journal status,batch status,journal batch status,document status,doc status,posted flag,deleted"
+            }
+            Self::PostingKey => "posting key,post key,pstng key,pst key,pst ky,pk,bschl",
+            Self::Type => {
+                "type,tp,transaction type,trans type,tran type,txn type,type code,entry type,line type,journal type,\
+                 document type,doc type"
+            }
+            Self::LocalCurrency => {
+                "local currency,lcurr,loc curr,company code currency,ledger currency,functional currency,base currency"
             }
             Self::Currency => "currency,currency code,ccy,curr,cur,transaction currency,document currency",
             Self::Project => {
@@ -116,7 +148,8 @@ pub fn is_heading(text: &str) -> bool {
 /// A heading without its spaces, and without what it says of currency: `Debit in GBP` is `debit`.
 fn bare(text: &str) -> String {
     let words = key(&text[..text.floor_char_boundary(200)]);
-    if Column::Currency.rank(&words.replace(' ', "")).is_some() || words.contains("date") {
+    let names_currency = |column: Column| column.rank(&words.replace(' ', "")).is_some();
+    if names_currency(Column::Currency) || names_currency(Column::LocalCurrency) || words.contains("date") {
         return words.replace(' ', "");
     }
     let is_aside = |word: &str| {
@@ -150,12 +183,18 @@ impl Columns {
             return Err(headings.ask_for(Column::Account));
         }
         let is_converted = money.columns().iter().all(|column| headings.is_in_own_currency(*column));
+        let is_key = |at: &usize| Column::PostingKey.rank(&bare(&headings.heading(*at))).is_some();
+        let posting_key = headings.find(Column::PostingKey)?.or(money.marker().filter(is_key));
+        let says_posted = headings.bare.iter().filter(|(at, bare)| bare == "posted" && *at != date).map(|(at, _)| *at);
         Ok(Self {
             header,
+            statuses: headings.all(Column::Status).chain(says_posted).collect(),
+            types: posting_key.into_iter().chain(headings.all(Column::Type)).chain(headings.unnamed_types()).collect(),
+            posting_key,
             date,
             account,
             money,
-            currency: headings.find(Column::Currency)?.filter(|_| !is_converted),
+            currency: headings.find(if is_converted { Column::LocalCurrency } else { Column::Currency })?,
             project: headings.find(Column::Project)?,
             cost_centre: headings.find(Column::CostCentre)?,
             reference: headings.find(Column::Reference)?,
@@ -165,6 +204,13 @@ impl Columns {
 }
 
 impl Money {
+    pub fn marker(self) -> Option<usize> {
+        match self {
+            Self::Pair { .. } => None,
+            Self::Single { marker, .. } => marker,
+        }
+    }
+
     /// Those that hold amounts.
     pub fn columns(self) -> Vec<usize> {
         match self {
@@ -231,6 +277,26 @@ impl<'a> Headings<'a> {
         }
     }
 
+    /// Every column of a kind that an extract may have several of.
+    fn all(&self, column: Column) -> impl Iterator<Item = usize> {
+        let named = self.bare.iter().filter(move |(_, bare)| column.rank(bare).is_some()).map(|(at, _)| *at);
+        self.chosen(column).into_iter().chain(named)
+    }
+
+    /// Columns with an unknown heading that hold only codes for debits and credits.
+    fn unnamed_types(&self) -> impl Iterator<Item = usize> {
+        self.unknown().filter(move |at| {
+            let texts = (self.row + 1..self.sheet.rows.len()).map(|row| self.sheet.text(row, *at));
+            let sides = texts.filter(|text| !text.is_empty()).map(|text| side_of_type(&text));
+            sides.collect::<Option<Vec<i64>>>().is_some_and(|sides| sides.contains(&1) && sides.contains(&-1))
+        })
+    }
+
+    fn unknown(&self) -> impl Iterator<Item = usize> {
+        let is_unknown = |bare: &str| Column::VARIANTS.iter().all(|each| each.rank(bare).is_none());
+        self.bare.iter().filter(move |(_, bare)| is_unknown(bare)).map(|(at, _)| *at)
+    }
+
     fn money(&self) -> Result<Money, Question> {
         let pair = match self.chosen(Column::Amount) {
             Some(_) => (None, None),
@@ -285,9 +351,7 @@ impl<'a> Headings<'a> {
     fn ask_for(&self, column: Column) -> Question {
         let message = format!("no heading is known to mean the {column}");
         let question = Question::new(Cause::Heading, self.sheet.place(self.row, 0), message);
-        let is_unknown = |bare: &str| Column::VARIANTS.iter().all(|each| each.rank(bare).is_none());
-        let unknown = self.bare.iter().filter(|(_, bare)| is_unknown(bare)).take(12);
-        let question = unknown.fold(question, |question, (at, _)| self.offer(question, column, *at));
+        let question = self.unknown().take(12).fold(question, |question, at| self.offer(question, column, at));
         question.or_mend(format!("export the journal with a column for the {column}"))
     }
 
@@ -301,7 +365,12 @@ impl<'a> Headings<'a> {
 
 /// In a heading, a currency's code needs no brackets to be one: `Debit GBP`.
 pub fn units_of_heading(text: &str) -> Units {
-    let mut units = units_in(text);
+    // `in local currency` says whose currency it is, and names neither a currency nor a scale.
+    let whose = pattern!(format!(
+        r"(?i)\bin ({}|document|doc|transaction|dc)\b\.?( code\b)? ?(currency\b|curr?\b\.?)?",
+        OWN_CURRENCY.join("|")
+    ));
+    let mut units = units_in(&whose.replace_all(text, ""));
     if let Some(code) = units.unclear_currency.as_deref().and_then(currency).filter(|_| units.currency.is_none()) {
         (units.currency, units.unclear_currency) = (Some(code), None);
     }

@@ -3,12 +3,14 @@
 //! Every row that holds an amount becomes a posting, is checked as a total, is listed as left out, or stops the import.
 
 mod amounts;
+mod codes;
 mod columns;
 mod dates;
 mod rows;
 mod selection;
 mod totals;
 
+pub use codes::{CodeChoice, CodeMeaning};
 pub use columns::{Column, ColumnChoice};
 pub use dates::DateOrder;
 
@@ -27,6 +29,7 @@ const LIMITS: Limits = Limits { bytes: MAX_JOURNAL_BYTES, rows: 250_000, cells: 
 #[derive(Clone, Debug, Default)]
 pub struct JournalOptions {
     pub columns: Vec<ColumnChoice>,
+    pub codes: Vec<CodeChoice>,
     pub dates: Option<DateOrder>,
     pub decimal: Option<Decimal>,
     /// How a single column of amounts writes spend.
@@ -49,6 +52,7 @@ pub struct JournalOptions {
 #[derive(Clone, Debug, PartialEq)]
 pub enum JournalSetting {
     Column(ColumnChoice),
+    Code(CodeChoice),
     Dates(DateOrder),
     Project(String),
     AllProjects,
@@ -86,7 +90,7 @@ pub struct Journal {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct LeftOut {
     pub why: Why,
-    /// The project or the currency. Otherwise empty.
+    /// The project, the currency, or the code that says it is no actual. Otherwise empty.
     pub name: String,
     pub rows: usize,
     pub first_row: usize,
@@ -101,6 +105,8 @@ pub enum Why {
     OtherProject,
     #[strum(to_string = "another currency")]
     OtherCurrency,
+    #[strum(to_string = "not a posted actual")]
+    NotActual,
     #[strum(to_string = "an opening or closing balance")]
     Balance,
     #[strum(to_string = "no amount")]
@@ -120,7 +126,10 @@ pub fn read_journal(upload: &Upload<'_>, wanted: Wanted<'_>, options: &JournalOp
         questions.extend(ask_about_hidden(sheet, "row", &cells));
     }
     if rows.postings.is_empty() && questions.is_empty() {
-        let message = "there are no postings under these headings";
+        let message = match rows.not_actual.first() {
+            Some((row, code)) => format!("no row is a posted actual: in row {}, {code}", row + 1),
+            None => "there are no postings under these headings".into(),
+        };
         let question = Question::new(Cause::Mistake, sheet.place(columns.header, columns.date), message);
         return Err(question.or_mend("export the journal again, for dates that have postings").into());
     }
@@ -205,6 +214,7 @@ impl JournalSetting {
     pub(crate) fn parts(&self) -> (&'static str, Option<String>) {
         match self {
             Self::Column(ColumnChoice { column, heading }) => ("column", Some(format!("{column}={heading}"))),
+            Self::Code(CodeChoice { code, meaning }) => ("code", Some(format!("{code}={meaning}"))),
             Self::Dates(order) => ("dates", Some(order.to_string())),
             Self::Project(name) => ("project", Some(name.clone())),
             Self::AllProjects => ("all-projects", None),

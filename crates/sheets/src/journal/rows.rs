@@ -3,7 +3,7 @@
 use super::amounts::without_side;
 use super::columns::Columns;
 use super::dates::{self, Written};
-use super::{JournalOptions, Notes, Why};
+use super::{JournalOptions, Notes, Why, codes};
 use crate::amount::is_number;
 use crate::question::{Cause, Hidden, Question, Setting};
 use crate::read::{Cell, Sheet};
@@ -17,6 +17,8 @@ pub struct Rows {
     pub postings: Vec<Entry>,
     pub totals: Vec<Total>,
     pub balances: Vec<usize>,
+    /// Budgets, commitments and what is not yet posted, each with the code that says so.
+    pub not_actual: Vec<(usize, String)>,
     /// Rows of words, which may be titles of groups or say what the units are.
     pub texts: Vec<usize>,
 }
@@ -68,6 +70,16 @@ pub fn sort(
             Is::Balance => rows.balances.push(row),
             Is::NoAmount => notes.leave_out(Why::NoAmount, "", row + 1, None),
             Is::Posting => {
+                match codes::not_actual(sheet, columns, row, options) {
+                    Ok(Some(code)) if !is_kept => {
+                        rows.not_actual.push((row, code));
+                        continue;
+                    }
+                    Err(question) if !is_kept && questions.iter().all(|each| each.message != question.message) => {
+                        questions.push(question);
+                    }
+                    _ => {}
+                }
                 let above = rows.postings.last().filter(|_| options.fill_down);
                 let is_blank = *sheet.cell(row, columns.date) == Cell::Empty;
                 let date = date.or(above.filter(|_| is_blank).map(|entry| entry.date));

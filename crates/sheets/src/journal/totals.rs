@@ -23,32 +23,41 @@ pub fn check(
     notes: &mut Notes,
     questions: &mut Vec<Question>,
 ) -> usize {
-    let mut running = vec![Sums::default()];
-    for RowAmount { cells, net, .. } in &amounts.postings {
-        let (last, [first, second]) = (running[running.len() - 1], cells.map(Option::unwrap_or_default));
-        running.push([last[0] + first, last[1] + second, last[2] + *net, last[3] + (*net).max(Pennies::ZERO)]);
-    }
-    let postings_above = |row: usize| rows.postings.partition_point(|entry| entry.row < row);
+    // A total may cover the rows that are no actuals, or leave them out, so both sums are kept.
+    let postings = rows.postings.iter().zip(&amounts.postings).map(|(entry, amount)| (entry.row, amount, true));
+    let others = rows.not_actual.iter().zip(&amounts.not_actual).map(|((row, _), amount)| (*row, amount, false));
+    let mut all: Vec<(usize, &RowAmount, bool)> = postings.chain(others).collect();
+    all.sort_by_key(|(row, ..)| *row);
+    let running = [true, false].map(|takes_others| {
+        let mut running = vec![Sums::default()];
+        for (_, RowAmount { cells, net, .. }, is_posting) in &all {
+            let (last, [first, second]) = (running[running.len() - 1], cells.map(Option::unwrap_or_default));
+            let next = [last[0] + first, last[1] + second, last[2] + *net, last[3] + (*net).max(Pennies::ZERO)];
+            running.push(if *is_posting || takes_others { next } else { last });
+        }
+        running
+    });
+    let postings_above = |row: usize| all.partition_point(|(other, ..)| *other < row);
     let breaks = rows.totals.iter().map(|total| total.row).chain(rows.texts.iter().copied());
-    let mut edges: Vec<usize> = breaks.map(postings_above).chain([0, rows.postings.len()]).collect();
+    let mut edges: Vec<usize> = breaks.map(postings_above).chain([0, all.len()]).collect();
     edges.sort_unstable();
     edges.dedup();
-    let between = |a: usize, b: usize| -> Sums {
-        std::array::from_fn(|at| running[edges[a.max(b)]][at] - running[edges[a.min(b)]][at])
+    let between = |a: usize, b: usize| -> [Sums; 2] {
+        running.each_ref().map(|sums| std::array::from_fn(|at| sums[edges[a.max(b)]][at] - sums[edges[a.min(b)]][at]))
     };
 
     let mut agreed = 0;
     for (total, stated) in rows.totals.iter().zip(&amounts.totals) {
         let here = edges.partition_point(|edge| *edge < postings_above(total.row));
         let around = (1..edges.len()).flat_map(|step| [here.checked_sub(step), Some(here + step)]).flatten();
-        let mut spans = around.filter(|other| *other < edges.len()).map(|other| between(here, other));
+        let mut spans = around.filter(|other| *other < edges.len()).flat_map(|other| between(here, other));
         let is_nil = stated.cells.iter().flatten().all(|cell| *cell == Pennies::ZERO);
         if spans.any(|sums| agrees(columns.money, stated, sums)) {
             agreed += 1;
         } else if options.accept.contains(&(total.row + 1)) {
             notes.warnings.push(format!("the total in row {} differs from its rows, as you accepted", total.row + 1));
         } else if !is_nil {
-            let sums = between(here, if here == 0 { edges.len() - 1 } else { here - 1 });
+            let [sums, _] = between(here, if here == 0 { edges.len() - 1 } else { here - 1 });
             let place = sheet.place(total.row, columns.money.columns()[0]);
             let (message, number) =
                 (difference(columns.money, stated, sums, total.is_labelled), (total.row + 1).to_string());

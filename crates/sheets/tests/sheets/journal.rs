@@ -270,3 +270,84 @@ fn an_account_is_known_by_its_whole_code() {
     let keys = ["6210 Contractors", "6210-100 Agency", "6210 3rd party", "Rent"].map(account_key);
     assert_eq!(keys, ["6210", "6210 100", "6210", "rent"]);
 }
+
+fn with_codes(codes: &[&str]) -> JournalOptions {
+    JournalOptions { codes: codes.iter().map(|code| code.parse().unwrap()).collect(), ..JournalOptions::default() }
+}
+
+#[test]
+fn budgets_commitments_and_unposted_rows_are_listed_and_not_counted() {
+    let text = "Posted Date,Account,Balance Type,Status,Accounted Dr,Accounted Cr\n\
+                15/04/2027,6210,Actual,Posted,100,\n15/04/2027,6210,Budget,Posted,900,\n\
+                15/04/2027,6210,Encumbrance,Posted,50,\n,6210,Actual,Unposted,7,\n16/04/2027,6210,A,P,,20\n";
+    for total in ["Total,,,,1057,20", "Total,,,,100,20"] {
+        let journal = read(format!("{text}{total}"));
+        assert_eq!((amounts(&journal), journal.totals_checked), (vec![10_000, -2_000], 1));
+        let left: Vec<_> = journal.left_out.iter().map(|each| (each.name.as_str(), each.net.unwrap().0)).collect();
+        assert_eq!(
+            left,
+            [("Balance Type is Budget", 90_000), ("Balance Type is Encumbrance", 5_000), ("Status is Unposted", 700)]
+        );
+    }
+    for (heading, counts, does_not) in [
+        ("ACTUAL_FLAG", "A", "E"),
+        ("Status", "P", "U"),
+        ("Posted", "Yes", "No"),
+        ("Deleted", "No", "Yes"),
+        ("Type", "Actual", "Budget"),
+    ] {
+        let text = format!("Date,Account,{heading},Amount\n15/04/2027,6210,{counts},1\n15/04/2027,6210,{does_not},2");
+        assert_eq!(amounts(&read(text)), [100], "{heading}");
+    }
+    let text = "Date,Account,Status,Amount\n15/04/2027,6210,Posted,1\n15/04/2027,6210,Held,2";
+    assert!(asked(text).1.contains("--code Held=skip"));
+    assert_eq!(amounts(&read_with(text, &with_codes(&["held=skip"])).unwrap()), [100]);
+    assert_eq!(amounts(&read_with(text, &with_codes(&["held=count"])).unwrap()), [100, 200]);
+    assert!(asked("Date,Account,Status,Amount\n15/04/2027,6210,Draft,1").1.contains("no row is a posted actual"));
+}
+
+#[test]
+fn a_code_makes_a_credit_of_an_amount_with_no_sign_or_is_asked_about() {
+    let extract = |heading: &str, debit: &str, credit: &str, amount: &str| {
+        format!("Date,Account,{heading},Amount\n15/04/2027,6210,{debit},100\n16/04/2027,6210,{credit},{amount}\n")
+    };
+    for (heading, debit, credit) in [
+        ("Type", "PI", "PC"),
+        ("Tp", "JD", "JC"),
+        ("Posting Key", "40", "50"),
+        ("PK", "01", "91"),
+        ("D/C", "D", "C"),
+        ("S/H", "S", "H"),
+        ("SHKZG", "S", "H"),
+        ("Seite", "S", "H"),
+        ("Transaction type", "Invoice", "Credit Note"),
+    ] {
+        for amount in ["30", "-30"] {
+            assert_eq!(amounts(&read(extract(heading, debit, credit, amount))), [10_000, -3_000], "{heading} {amount}");
+        }
+    }
+    let unknown = extract("Document Type", "KR", "KG", "30");
+    assert!(asked(&unknown).1.contains("--code KG=credit"));
+    assert_eq!(amounts(&read_with(&unknown, &with_codes(&["KR=debit", "KG=credit"])).unwrap()), [10_000, -3_000]);
+    assert_eq!(amounts(&read(extract("Document Type", "KR", "KG", "-30"))), [10_000, -3_000]);
+    let paid = extract("Type", "PI", "PP", "100");
+    assert_eq!(asked(&paid).0, Cause::Sign);
+    assert_eq!(amounts(&read_with(&paid, &with_codes(&["PP=skip"])).unwrap()), [10_000]);
+
+    let mixed = extract("PK", "40", "50", "30") + "17/04/2027,6210,40,-5";
+    assert!(asked(&mixed).1.contains("--column marker=PK"));
+    let options = JournalOptions { columns: vec!["marker=PK".parse().unwrap()], ..JournalOptions::default() };
+    assert_eq!(amounts(&read_with(&mixed, &options).unwrap()), [10_000, -3_000, -500]);
+}
+
+#[test]
+fn an_amount_in_local_currency_is_preferred_and_its_currency_is_checked() {
+    for heading in
+        ["Amount in local currency", "Amount in LC", "Amount in loc.curr.", "Amount in Company Code Currency"]
+    {
+        let head = format!("Pstng Date,G/L Account,Amount in doc. curr.,Document currency,{heading},Local Currency");
+        assert_eq!(amounts(&read(format!("{head}\n15.04.2027,6210,10,USD,8,GBP"))), [800], "{heading}");
+        assert_eq!(asked(format!("{head}\n15.04.2027,6210,10,GBP,12,EUR")).0, Cause::Currency, "{heading}");
+    }
+    assert_eq!(amounts(&read("Date,Account,Amount in doc. curr.,Currency\n15/04/2027,6210,10,GBP")), [1_000]);
+}

@@ -123,6 +123,7 @@ impl Report<'_> {
         let value = crate::account::sum(&account.currency, account.released, account.amount_not_set);
         let note =
             if account.is_funded() { "By all decisions on record." } else { "No decision on record releases any." };
+        let note = crate::account::marked_as_funded(account).map_or(note.into(), |marked| format!("{marked}."));
         Tile { label: RELEASED, value, note: note.into() }
     }
 

@@ -106,6 +106,7 @@ impl Report<'_> {
             ("Corrected because", because.map(Text::from)),
             ("Next review", review.next_review.map(|next| date(next).into())),
         ])];
+        blocks.extend(entry.doubt().map(|doubt| crate::account::caution(capital(&doubt) + ".")));
         blocks.extend(tables.into_iter().filter(|table| !table.rows.is_empty()).map(Block::Table));
         blocks.extend(self.bridge_of(entry).map(bridge));
         Block::part(title, blocks)

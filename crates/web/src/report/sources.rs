@@ -17,7 +17,13 @@ impl Report<'_> {
             row(
                 "Released",
                 Some(account.released),
-                text!["The sum of the decisions that stand, in ", annex("record"), "."],
+                text![
+                    "The sum of the decisions that stand, in ",
+                    annex("record"),
+                    (account.marked_as_funded > 0.0)
+                        .then(|| String::from(", and of the stages that the case marks as funded")),
+                    "."
+                ],
             ),
         ];
         if let Some((submitted, latest)) = self.analysis.appraisal().zip(self.latest().appraisal()) {

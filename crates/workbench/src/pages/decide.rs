@@ -274,7 +274,7 @@ fn priced_actions(record: &Record, page_request: &PageRequest) -> Vec<Choice> {
     let priced = |(choice, action): (Choice, &Action)| {
         let usual = match funding.next(*action) {
             Some(rung) => Some(price(rung.amount, &format!("for “{}”", stage(rung)))),
-            None => (*action == Action::Scale).then(|| price(funding.left_of_ask(), "is left of the ask")),
+            None => funding.rest().filter(|_| *action == Action::Scale).map(|rest| price(rest, "is left of the ask")),
         };
         let advised = advice.filter(|advice| advice.action == *action).and_then(|advice| funding.advised(advice));
         let advised = advised.map(|amount| price(amount, "if you accept the advice"));

@@ -288,3 +288,89 @@ fn a_review_takes_its_sums_from_the_actuals_and_the_case_joins_the_track_record(
         &["overrun of 217% would erase", "0 of 1 overran by as much"],
     );
 }
+
+#[test]
+fn a_posting_that_a_later_period_reverses_leaves_the_estimate_too() {
+    let estimate = |rows: &str| {
+        let desk = Desk::with(ECONOMICS);
+        desk.import(&format!("30/06/2027,J1,6210,100,\n{rows}"));
+        desk.map(&[("6210", "team")]).unwrap();
+        desk.statement().variance.costs.estimate_at_completion.unwrap().0 / 100 - 500 - 4 * 92
+    };
+    let (wrong, july) = ("30/06/2027,J2,6210,70,\n", "20/07/2027,J4,6210,90,\n");
+    assert_eq!(estimate(&format!("{wrong}{july}")), 470);
+    assert_eq!(estimate(&format!("{wrong}15/07/2027,J3,6210,,70\n")), 400);
+    assert_eq!(estimate(&format!("{wrong}15/07/2027,J3,6210,,70\n{july}")), 400);
+    assert_eq!(estimate(&format!("{wrong}15/07/2027,J3,6210,,25\n")), 445);
+    // A reversal within the period leaves its plan still to be spent.
+    assert_eq!(estimate(&format!("{july}21/07/2027,J5,6210,,90\n")), 400);
+}
+
+#[test]
+fn a_review_is_marked_while_its_extract_is_undone() {
+    let desk = Desk::funded();
+    let measures = vec![measure("spend to date:£0:at most £250:Books")];
+    desk.it.sign("one", ContractForm { measures, ..terms() }).unwrap();
+    desk.import(FIRST);
+    let mut form = ReviewForm::default();
+    figures_for_review(&desk.it.folder("one"), &[], &form).unwrap().fill(&mut form);
+    desk.it.review("one", form).unwrap();
+    let mark = "took figures from extract.csv, whose import has since been undone";
+    let undo = || desk.actuals().undo(None, &Actor::Typed, Timestamp::now()).unwrap().1.warnings.concat();
+    desk.import(SECOND);
+    assert_eq!(undo(), "", "that import came after the review");
+    assert_says(&undo(), &[mark]);
+    assert_says(&desk.it.portfolio_page(), &[mark]);
+    assert_says(&fs_err::read_to_string(desk.it.folder("one").path().join("report.html")).unwrap(), &[mark]);
+    desk.import(FIRST);
+    assert!(!desk.it.portfolio_page().contains(mark));
+    undo();
+    desk.it.correct("one", 1, ReviewChange::Withdraw).unwrap();
+    assert!(!desk.it.portfolio_page().contains(mark));
+}
+
+#[test]
+fn spend_of_less_than_nothing_is_flagged() {
+    let desk = Desk::funded();
+    desk.import("15/04/2027,J1,6210,,40\n");
+    desk.map(&[("6210", "team")]).unwrap();
+    for text in [desk.statement().warnings.concat(), desk.it.portfolio_page()] {
+        assert_says(&text, &["the costs add up to -£40.00, which is less than nothing"]);
+    }
+}
+
+#[test]
+fn a_stage_marked_as_funded_is_released_on_every_page() {
+    let desk = Desk::with(&ECONOMICS.replace("exit_cost = 30", "exit_cost = 30, funded = true"));
+    desk.it.run("one", Action::Defer);
+    let total = desk.it.portfolio().totals.remove(0);
+    assert_eq!((total.released, total.at_risk), (250.0, 280.0));
+    assert_says(&desk.it.portfolio_page(), &["£250 is marked as funded, with no decision on record £280"]);
+    desk.import("15/04/2027,J1,1710,10,\n");
+    assert_eq!(desk.statement().spending.released, Some(Pennies(25_000)));
+    assert_eq!(desk.it.decide("one", decision(Action::Scale)).unwrap().account.released, 900.0);
+    assert_eq!(desk.statement().spending.released, Some(Pennies(90_000)));
+    let more = DecisionForm { stage: some("trial"), reason: some("A slip."), ..releasing(Action::Pilot, "10") };
+    assert_eq!(desk.it.decide("one", more).unwrap().account.released, 260.0);
+}
+
+#[test]
+fn scale_never_gives_another_option_the_ask() {
+    let two = "discount_rate = 0\nperiods = 1\npreferred = 'a'\nlines = [\n\
+               { id = 'big', kind = 'cost', formula = 900, at = 0, options = ['a'] },\n\
+               { id = 'small', kind = 'cost', formula = 150, at = 0, options = ['b'] },\n\
+               { id = 'savings', kind = 'benefit', formula = 'saving' }]\n";
+    for stages in ["", "stages = [{ id = 'all', action = 'SCALE', amount = 'ask' }]"] {
+        let desk = Desk::with(&format!("{two}{stages}"));
+        desk.it.run("one", Action::Defer);
+        let of =
+            |option: &str, form: DecisionForm| desk.it.decide("one", DecisionForm { option: some(option), ..form });
+        assert_says(&of("b", decision(Action::Scale)).unwrap_err().message, &["ask of £900", "`b`, which costs £150"]);
+        for option in ["b", "do_nothing"] {
+            assert_refused(of(option, decision(Action::Scale)), ErrorKind::NeedsAnswer, Some(Field::Amount));
+        }
+        assert_eq!(of("b", releasing(Action::Scale, "150")).unwrap().account.released, 150.0);
+        let corrected = DecisionForm { reason: some("A slip."), ..decision(Action::Scale) };
+        assert_eq!(of("a", corrected).unwrap().account.released, 900.0);
+    }
+}

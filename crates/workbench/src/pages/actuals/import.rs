@@ -103,6 +103,8 @@ fn with_settings(form: Form, page_request: &PageRequest, open: &[Question]) -> F
         Field::text("currency", "Every amount is in").hint("The case's currency, where the file names another."),
         Field::tick("skip-other-currencies", "Leave out rows in other currencies", false),
         Field::long("column", "Which column is which").hint("One on each line, such as date=Booked on."),
+        Field::long("code", "What a status or a type means")
+            .hint("One on each line, such as KG=credit, KR=debit, Approved=count or Pending=skip."),
         Field::tick("fill-down", "An empty date or account repeats the one above", false),
         Field::long("skip", "Rows to leave out").hint(rows),
         Field::long("keep", "Rows that are postings, whatever they look like").hint(rows),
@@ -120,6 +122,7 @@ fn with_settings(form: Form, page_request: &PageRequest, open: &[Question]) -> F
 fn read_request(form: &mut Form) -> ImportRequest {
     let reading = JournalOptions {
         columns: read_lines(form, "column"),
+        codes: read_lines(form, "code"),
         dates: form.word("dates"),
         decimal: form.word("decimal"),
         costs: form.word("costs"),

@@ -8,8 +8,8 @@ use kriterion_service::import::{Answer, Question};
 use kriterion_web::document::{Block, Tone};
 
 /// The settings that take one entry on each line, to which an answer adds.
-const LISTS: [&str; 10] =
-    ["skip", "keep", "treat", "accept", "drop", "retain", "corrects", "sheet", "project", "column"];
+const LISTS: [&str; 11] =
+    ["skip", "keep", "treat", "accept", "drop", "retain", "corrects", "sheet", "project", "column", "code"];
 
 /// What stands above the form: the state of the import, and the mistakes that no answer can settle.
 pub fn blocks(questions: &[Question], start_again: &str) -> Vec<Block> {

@@ -16,7 +16,7 @@ use kriterion_service::edit::Refusal;
 use kriterion_service::round::{self, AdoptedRound, AdoptionForm, DrawnRound, Scope};
 use kriterion_web::document::{Block, Text, Tone};
 use kriterion_web::round::RoundView;
-use kriterion_web::wording::time;
+use kriterion_web::wording::{name, time};
 use terms::{EXPLAIN, PIN_IN, PIN_OUT, Terms};
 
 pub const PAGE: &str = "/round";
@@ -155,13 +155,18 @@ fn controls(terms: &Terms, drawn: &DrawnRound, entry: &Entry) -> Text {
     let (advice, id) = (&drawn.advice, entry.case_id.as_str());
     let pin = match entry.because {
         _ if terms.is_pinned(id) => return link("Unpin", terms.unpinned(Some(id)).address(PAGE)),
-        Reason::FundedInFull | Reason::Mandatory | Reason::Stopped | Reason::Unreadable | Reason::OtherCurrency => {
+        Reason::Mandatory => Text::default(),
+        Reason::FundedInFull | Reason::Stopped | Reason::Unreadable | Reason::OtherCurrency => {
             return Text::default();
         }
         _ if advice.selects(id) => link("Pin\u{a0}out", terms.with(PIN_OUT, id).address(PAGE)),
         _ => link("Pin\u{a0}in", terms.with(PIN_IN, id).address(PAGE)),
     };
-    let is_unexplained = advice.proved_best && !advice.explains_all && entry.margin.is_none() && !terms.explains(id);
+    let is_unexplained =
+        advice.proved_best && !advice.explains_all && entry.margin.is_none() && !entry.mandatory && !terms.explains(id);
     let explain = is_unexplained.then(|| link("Explain", terms.with(EXPLAIN, id).address(PAGE)));
-    Text::join([pin, explain.into()], " ")
+    let options = entry.options.iter().map(|option| {
+        link(format!("Pin\u{a0}“{}”", name(option)), terms.with(PIN_IN, &format!("{id}={option}")).address(PAGE))
+    });
+    Text::join([pin].into_iter().chain(options).chain([explain.into()]), " ")
 }

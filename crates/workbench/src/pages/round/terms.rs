@@ -10,7 +10,7 @@ pub const PIN_IN: &str = "in";
 pub const PIN_OUT: &str = "out";
 pub const EXPLAIN: &str = "explain";
 const TYPED: [&str; 7] = ["budget", "basis", "new_money", "limits", "slice", "currency", "skip_broken"];
-/// Each of these holds the id of a case, and may come many times.
+/// Each of these holds the id of a case, and may come many times. A pin in may add `=OPTION`.
 const CHOSEN: [&str; 3] = [PIN_IN, PIN_OUT, EXPLAIN];
 const BASES: [(&str, Basis); 3] =
     [("submitted", Basis::AsSubmitted), ("evidence", Basis::OnTheEvidence), ("worst", Basis::AtWorst)];
@@ -48,7 +48,7 @@ impl Terms {
     }
 
     pub fn is_pinned(&self, case_id: &str) -> bool {
-        self.all(PIN_IN).chain(self.all(PIN_OUT)).any(|pinned| pinned == case_id)
+        self.all(PIN_IN).chain(self.all(PIN_OUT)).any(|pinned| case_of(pinned) == case_id)
     }
 
     pub fn explains(&self, case_id: &str) -> bool {
@@ -65,15 +65,16 @@ impl Terms {
 
     /// `None` takes every pin away.
     pub fn unpinned(&self, case_id: Option<&str>) -> Self {
-        let goes =
-            |(name, id): &(String, String)| CHOSEN.contains(&name.as_str()) && case_id.is_none_or(|case| case == id);
+        let goes = |(name, id): &(String, String)| {
+            CHOSEN.contains(&name.as_str()) && case_id.is_none_or(|case| case == case_of(id))
+        };
         Self(self.0.iter().filter(|pair| !goes(pair)).cloned().collect())
     }
 
     pub fn question(&self) -> Question {
-        let pins = [(PIN_IN, Place::In), (PIN_OUT, Place::Out)].into_iter().flat_map(|(name, place)| {
-            self.all(name).map(move |case_id| Pin { case_id: case_id.into(), place, option: None })
-        });
+        let pins = [(PIN_IN, Place::In), (PIN_OUT, Place::Out)]
+            .into_iter()
+            .flat_map(|(name, place)| self.all(name).map(move |pin| Pin::read(place, pin)));
         let limits = self.get("limits").unwrap_or_default();
         Question {
             budget: self.get("budget").unwrap_or_default(),
@@ -128,4 +129,8 @@ impl Terms {
     fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
         self.0.iter().filter(move |(each, _)| each == name).map(|(_, value)| value.as_str())
     }
+}
+
+fn case_of(chosen: &str) -> String {
+    Pin::read(Place::In, chosen).case_id
 }
