@@ -82,6 +82,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return Err(fail(format!("{spec} did not qualify"), "choose a stronger model for decisions that matter"));
     }
     match diagnoses.iter().find(|diagnosis| diagnosis.valid < diagnosis.calls) {
+        Some(Diagnosis { model, remedy: Some(remedy), .. }) => {
+            Err(fail(format!("{model} left a call unanswered"), remedy))
+        }
         Some(bad) => Err(fail(
             format!("{} does not keep to a schema; it answered: {:.200}", bad.model, one_line(&bad.sample)),
             "choose a model or a server that supports structured output",

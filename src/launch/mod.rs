@@ -20,7 +20,7 @@ use progress::Progress;
 use std::path::PathBuf;
 
 /// The flags that mean nothing when no model is asked.
-const ONLY_WITH_A_MODEL: [&str; 17] = [
+const ONLY_WITH_A_MODEL: [&str; 18] = [
     "condition",
     "seed",
     "recipe",
@@ -35,6 +35,7 @@ const ONLY_WITH_A_MODEL: [&str; 17] = [
     "timeout",
     "retries",
     "window",
+    "thinking_tokens",
     "threads",
     "budget",
     "token_budget",
@@ -110,10 +111,17 @@ impl RunArgs {
         let result = started.finish(progress::notices(), &interruptible(), &mut |event| progress.show(event));
         drop(progress);
         let Finished { run, report, .. } = result.map_err(|error| {
-            if folder.manifest().is_ok_and(|manifest| !manifest.can_resume()) {
+            let manifest = folder.manifest().ok();
+            if manifest.as_ref().is_some_and(|manifest| !manifest.can_resume()) {
                 return error.into();
             }
-            fail(error, format!("nothing is lost: repeat the command with `--run-id {} --resume`", folder.id()))
+            // Most faults would only come again, unless something is changed first.
+            let when = match manifest.as_ref().and_then(|manifest| Some(manifest.failure.as_ref()?.kind.as_str())) {
+                None | Some("cancelled" | "transport" | "rate_limit") => "",
+                Some("overflow") => "once the server takes a call of that size, ",
+                Some(_) => "once that is put right, ",
+            };
+            fail(error, format!("nothing is lost: {when}repeat the command with `--run-id {} --resume`", folder.id()))
         })?;
         let life = Life::load(&folder)?;
         if self.json {

@@ -33,6 +33,9 @@ pub struct ModelArgs {
     /// The model's context window
     #[arg(long, value_name = "TOKENS")]
     pub window: Option<u64>,
+    /// What a served model may write for thinking, on top of each reply [default: up to 8192]
+    #[arg(long, value_name = "TOKENS")]
+    pub thinking_tokens: Option<u64>,
     /// CPU threads for an embedded model
     #[arg(long, value_name = "N")]
     pub threads: Option<usize>,
@@ -63,6 +66,7 @@ impl ModelArgs {
             timeout: self.timeout,
             retries: self.retries,
             window: self.window,
+            thinking_tokens: self.thinking_tokens,
             threads: self.threads,
             budget: self.budget,
             token_budget: self.token_budget,

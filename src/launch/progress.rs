@@ -38,8 +38,10 @@ impl Progress {
             }
             Event::Answered(entry) => {
                 let (call, seconds) = (&entry.call, entry.reply.latency_ms as f64 / 1e3);
-                let retry = if call.attempt > 1 { ", asked again" } else { "" };
-                self.expected += usize::from(call.attempt > 1);
+                // Attempts come in pairs, and a reopened run starts a new pair.
+                let is_retry = call.attempt.is_multiple_of(2);
+                let retry = if is_retry { ", asked again" } else { "" };
+                self.expected += usize::from(is_retry);
                 self.done += 1;
                 let what = if self.is_sealed { "an answer".into() } else { format!("{:<20} {}", call.seat, call.step) };
                 terminal::note(format_args!("  {what}{retry} ({seconds:.1} s)"));

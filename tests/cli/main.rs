@@ -21,6 +21,7 @@ mod no_model;
 mod pages;
 mod pairs;
 mod people;
+mod providers;
 mod round;
 mod run;
 mod serve;

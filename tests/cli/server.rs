@@ -16,6 +16,8 @@ pub struct Turn {
     /// From 0.
     pub index: usize,
     pub prompt: String,
+    /// The whole body of the call.
+    pub request: Value,
     /// A string is sent as raw text.
     pub reply: Value,
     /// An HTTP status and body to send instead.
@@ -32,17 +34,30 @@ impl Server {
         })
     }
 
-    pub fn start(mut script: impl FnMut(&mut Turn) + Send + 'static) -> Self {
+    pub fn start(script: impl FnMut(&mut Turn) + Send + 'static) -> Self {
+        Self::knowing(Value::Null, script)
+    }
+
+    /// `facts` maps the paths of metadata to their contents.
+    pub fn knowing(facts: Value, mut script: impl FnMut(&mut Turn) + Send + 'static) -> Self {
         let http = Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap());
         let server =
             Self { url: format!("http://{}/v1", http.server_addr()), calls: Arc::default(), http: http.clone() };
         let calls = server.calls.clone();
         std::thread::spawn(move || {
             for mut request in http.incoming_requests() {
-                let Ok(body) = serde_json::from_reader::<_, Value>(request.as_reader()) else {
-                    let _ = request.respond(tiny_http::Response::empty(404));
-                    continue;
+                // Without this, each small reply waits for a delayed acknowledgement.
+                let close: tiny_http::Header = "Connection: close".parse().unwrap();
+                let respond = |request: tiny_http::Request, status: u16, body: &Value| {
+                    let response = tiny_http::Response::from_string(body.to_string()).with_status_code(status);
+                    let _ = request.respond(response.with_header(close.clone()));
                 };
+                let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
+                if body["messages"].is_null() {
+                    let fact = &facts[request.url()];
+                    respond(request, if fact.is_null() { 404 } else { 200 }, fact);
+                    continue;
+                }
                 let prompt: String = body["messages"]
                     .as_array()
                     .unwrap()
@@ -51,7 +66,8 @@ impl Server {
                     .collect();
                 let (schema, seed) = (&body["response_format"]["json_schema"]["schema"], body["seed"].as_u64());
                 let reply = answer(schema, &prompt, seed.unwrap_or(0) as u32);
-                let mut turn = Turn { index: calls.lock().unwrap().len(), prompt, reply, error: None };
+                let index = calls.lock().unwrap().len();
+                let mut turn = Turn { index, prompt, request: body.clone(), reply, error: None };
                 calls.lock().unwrap().push(body);
                 let mut reply = turn.reply.clone();
                 script(&mut turn);
@@ -63,11 +79,7 @@ impl Server {
                     "usage": {"prompt_tokens": turn.prompt.len() / 4, "completion_tokens": content.len() / 4},
                 });
                 let (status, body) = turn.error.unwrap_or((200, answer));
-                // Without this, each small reply waits for a delayed acknowledgement.
-                let close: tiny_http::Header = "Connection: close".parse().unwrap();
-                let _ = request.respond(
-                    tiny_http::Response::from_string(body.to_string()).with_status_code(status).with_header(close),
-                );
+                respond(request, status, &body);
             }
         });
         server

@@ -8,11 +8,14 @@ use kriterion_core::case::Brief;
 use kriterion_core::vocabulary::parse_word;
 use kriterion_engine::driver::{Budget, Price};
 use kriterion_engine::store::Usage;
+use kriterion_engine::unusable::{TRY_ANOTHER_MODEL, remedy};
 use kriterion_engine::{Error, Result};
 use kriterion_models::{Cancel, Finish, Model, Reply, Request, normalise};
 use serde_json::Value;
 
 const MOST_ROUNDS: usize = 6;
+/// If so many passages give no usable reply, the rest of the document is not paid for.
+const TRIAL: usize = 8;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -37,11 +40,12 @@ pub fn propose(
     progress: &mut dyn FnMut(usize, usize),
 ) -> Result<Proposals> {
     let passages = passages(document, brief, model, options)?;
-    let mut answers = vec![None; passages.len()];
-    let stop = ask(&passages, &mut answers, brief, model, options, cancel, progress).err();
+    let mut read_so_far = Answers { by_passage: vec![None; passages.len()], remedy: None };
+    let stop = ask(&passages, &mut read_so_far, brief, model, options, cancel, progress).err();
+    let Answers { by_passage: answers, remedy } = read_so_far;
     if answers.iter().all(Option::is_none) {
-        let hint = "check the model with `kriterion doctor`, or choose a stronger one";
-        return Err(stop.unwrap_or_else(|| Error::new("the model gave no usable reply, though asked twice", hint)));
+        let hint = remedy.unwrap_or_else(|| TRY_ANOTHER_MODEL.into());
+        return Err(stop.unwrap_or_else(|| Error::new("the model gave no usable reply", hint)));
     }
 
     let mut proposals = Proposals {
@@ -65,7 +69,9 @@ pub fn propose(
             }
         }
     }
-    proposals.warnings.extend(unread(document, &passages, &answers));
+    if let Some(unread) = unread(document, &passages, &answers) {
+        proposals.warnings.extend([unread].into_iter().chain(remedy));
+    }
     proposals.warnings.extend(stop.map(|stop| format!("the calls stopped early: {stop}")));
     Ok(proposals)
 }
@@ -73,19 +79,25 @@ pub fn propose(
 /// A reply's items, still unchecked. `None` until a reply can be parsed.
 type Answer = Option<Vec<Value>>;
 
+struct Answers {
+    by_passage: Vec<Answer>,
+    /// What to do about the last reply that was refused or cut off.
+    remedy: Option<String>,
+}
+
 /// A passage whose reply cannot be parsed is asked once more, with another seed. A small model often repeats its first
 /// item until the list is full, and is then asked again without the lines that it has used.
 fn ask(
     passages: &[Passage],
-    answers: &mut [Answer],
+    answers: &mut Answers,
     brief: &Brief,
     model: &mut dyn Model,
     options: &Options,
     cancel: &Cancel,
     progress: &mut dyn FnMut(usize, usize),
 ) -> Result<()> {
+    let spec = model.info().spec;
     if options.budget.usd.is_some() && options.price.is_none() {
-        let spec = model.info().spec;
         let hint = format!("add [prices.\"{spec}\"] to kriterion.toml, or use --token-budget");
         return Err(Error::new(format!("a budget cannot be kept: {spec} has no price"), hint));
     }
@@ -103,25 +115,38 @@ fn ask(
             return Err(Error::new(message, "raise the budget, or give a shorter document"));
         }
         progress(done, sizes.len());
-        model.complete(&batch, cancel, &mut |index, reply| {
-            let (passage, answer) = (&passages[open[index]], &mut answers[open[index]]);
-            let next = match items(&reply) {
-                Some(items) => {
-                    let is_stuck = items.iter().enumerate().any(|(at, item)| {
-                        items[..at].iter().any(|old| ["line", "quote", "claim"].iter().all(|key| old[key] == item[key]))
-                    });
-                    let all = answer.get_or_insert_default();
-                    all.extend(items);
-                    if is_stuck { passage.without(all, brief, options) } else { None }
-                }
-                None => (round == 0).then(|| Request { seed: options.seed.wrapping_add(1), ..passage.request.clone() }),
-            };
-            wave.extend(next.map(|request| (open[index], request)));
-            done += 1;
-            progress(done, sizes.len());
-        })?;
+        let trial = if round == 0 { TRIAL.min(batch.len()) } else { 0 };
+        for part in [0..trial, trial..batch.len()].into_iter().filter(|part| !part.is_empty()) {
+            if part.start > 0 && answers.by_passage.iter().all(Option::is_none) {
+                return Ok(());
+            }
+            model.complete(&batch[part.clone()], cancel, &mut |index, reply| {
+                let at = open[part.start + index];
+                let (passage, answer) = (&passages[at], &mut answers.by_passage[at]);
+                let next = match items(&reply) {
+                    Some(items) => {
+                        let is_stuck = repeats(&items);
+                        let all = answer.get_or_insert_default();
+                        all.extend(items);
+                        if is_stuck { passage.without(all, brief, options) } else { None }
+                    }
+                    None => {
+                        answers.remedy = remedy(&spec, &reply).or(answers.remedy.take());
+                        (round == 0).then(|| Request { seed: options.seed.wrapping_add(1), ..passage.request.clone() })
+                    }
+                };
+                wave.extend(next.map(|request| (at, request)));
+                done += 1;
+                progress(done, sizes.len());
+            })?;
+        }
     }
     Ok(())
+}
+
+fn repeats(items: &[Value]) -> bool {
+    let is_same = |one: &Value, other: &Value| ["line", "quote", "claim"].iter().all(|key| one[key] == other[key]);
+    items.iter().enumerate().any(|(at, item)| items[..at].iter().any(|old| is_same(old, item)))
 }
 
 fn items(reply: &Reply) -> Answer {

@@ -10,6 +10,7 @@ pub mod protocol;
 pub mod qualification;
 pub mod scripted;
 pub mod store;
+pub mod unusable;
 pub mod workspace;
 
 pub use error::{Error, Result};

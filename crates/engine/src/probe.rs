@@ -21,6 +21,9 @@ pub struct Diagnosis {
     pub class: Option<FailureClass>,
     pub median_latency_ms: u64,
     pub sample: String,
+    /// What to do about a reply that was refused or cut off.
+    #[serde(skip)]
+    pub remedy: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Display)]
@@ -67,6 +70,7 @@ pub fn probe(model: &mut dyn Model, temperature: Option<f64>, cancel: &Cancel) -
     let distinct_replies = cleaned.iter().map(|each| &each.text).collect::<std::collections::BTreeSet<_>>().len();
     let info = model.info();
     Ok(Diagnosis {
+        remedy: replies.iter().find_map(|reply| crate::unusable::remedy(&info.spec, reply)),
         model: info.spec,
         digest: info.digest,
         window: model.measure(&request).window,

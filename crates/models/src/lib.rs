@@ -36,9 +36,15 @@ pub fn open_without_keys(spec: &Spec, settings: &Settings, notify: Notify) -> Re
     }
 }
 
-/// The host that prompts would be sent to, or `None` if they stay on this machine.
+/// The host that prompts would be sent to. A server on this machine is asked whether it passes them on.
 pub fn remote_host(spec: &Spec, settings: &Settings) -> Option<String> {
     http::remote_host(spec, settings, &variable)
+}
+
+/// Whether the model runs in this process, or on a server on this machine that says that it runs the model itself.
+/// A gateway on this machine has no [`remote_host`], and yet prompts do not stay here.
+pub fn stays_here(spec: &Spec, settings: &Settings) -> bool {
+    http::stays_here(spec, settings, &variable)
 }
 
 fn variable(name: &str) -> Option<String> {

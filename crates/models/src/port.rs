@@ -18,6 +18,10 @@ pub trait Model {
     /// Measures a prompt without making a call.
     fn measure(&self, request: &Request) -> PromptSize;
 
+    /// Names ids that a person chose, and that later schemas may list. A provider may keep a schema for longer than a
+    /// prompt, so a back end that sends schemas away puts codes in their place.
+    fn keep_out_of_schemas(&mut self, _ids: &[String]) {}
+
     /// Answers a batch, handing each reply to `done` with its index as soon as it is finished.
     ///
     /// After a fault, or once `cancel` is set, no new call starts, but replies already under way and paid for are
@@ -91,7 +95,7 @@ pub enum Finish {
     Empty,
 }
 
-/// Token counts. `input_tokens` includes those read from or written to a cache.
+/// Token counts. `input_tokens` includes those read from or written to a cache, and `output_tokens` includes thinking.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Usage {
     pub input_tokens: u64,
@@ -150,6 +154,19 @@ pub enum FaultKind {
 pub struct Cancel {
     set: Arc<AtomicBool>,
     abandoned: Arc<AtomicBool>,
+}
+
+impl std::ops::Add for Usage {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            input_tokens: self.input_tokens.saturating_add(other.input_tokens),
+            cache_read_tokens: self.cache_read_tokens.saturating_add(other.cache_read_tokens),
+            cache_write_tokens: self.cache_write_tokens.saturating_add(other.cache_write_tokens),
+            output_tokens: self.output_tokens.saturating_add(other.output_tokens),
+        }
+    }
 }
 
 impl Cancel {

@@ -15,6 +15,10 @@ pub struct Settings {
     pub retries: Option<u32>,
     /// The context window in tokens.
     pub window: Option<u64>,
+    /// What a served model may write on top of its reply, for thinking.
+    pub thinking_tokens: Option<u64>,
+    /// Sends a server each prompt and schema with nothing added or renamed, so that a benchmark compares like with like.
+    pub verbatim: bool,
     /// CPU threads for an embedded model.
     pub threads: Option<usize>,
 }
@@ -40,6 +44,8 @@ impl fmt::Debug for Settings {
             .field("timeout", &self.timeout)
             .field("retries", &self.retries)
             .field("window", &self.window)
+            .field("thinking_tokens", &self.thinking_tokens)
+            .field("verbatim", &self.verbatim)
             .field("threads", &self.threads)
             .finish()
     }

@@ -37,6 +37,11 @@ impl Spec {
         self.backend == Backend::Embedded
     }
 
+    /// Only a server is given room for thinking, or has a content filter.
+    pub fn is_served(&self) -> bool {
+        self.backend != Backend::Embedded
+    }
+
     /// Only in this process is a schema's pattern enforced.
     pub fn enforces_patterns(&self) -> bool {
         self.backend == Backend::Embedded

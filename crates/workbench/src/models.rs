@@ -5,6 +5,8 @@ use crate::page_request::PageRequest;
 use kriterion_engine::{Error, Result};
 use kriterion_models::{Backend, Fault, Model, Notify, Spec};
 use kriterion_service::models;
+use regex::Regex;
+use std::sync::LazyLock;
 
 const OTHER: &str = "other";
 
@@ -105,7 +107,7 @@ impl Route {
         self.models.open(spec, notify)
     }
 
-    /// `None` when the text stays on this machine.
+    /// The other machine that the text is known to go to.
     pub fn host(&self, spec: &Spec) -> Option<String> {
         self.models.remote_host(spec)
     }
@@ -116,7 +118,8 @@ impl Route {
             (None, Backend::Embedded) => {
                 format!("Runs on {}, so your text stays here. Downloaded on first use.", self.here)
             }
-            (None, _) => format!("Served on {}, so your text stays here.", self.here),
+            (None, _) if self.models.stays_here(spec) => format!("Served on {}, so your text stays here.", self.here),
+            (None, _) => format!("Sent to a server on {}, which has not said whether it passes text on.", self.here),
         }
     }
 
@@ -129,6 +132,22 @@ impl Route {
             form.refuse("consent", &Error::new(message, "tick the box if that is allowed"));
         }
     }
+}
+
+/// A hint about a model's flags, reworded for someone who can change only `kriterion.toml`.
+pub(crate) fn as_settings(hint: &str) -> String {
+    static FLAG: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"`?--(concurrency|retries|thinking-tokens|timeout|token-budget|window)\b(?: (\d+))?`?")
+            .expect("valid")
+    });
+    let reworded = FLAG.replace_all(hint, |flag: &regex::Captures| {
+        let value = flag.get(2).map(|value| format!(" = {}", value.as_str())).unwrap_or_default();
+        format!("`{}{value}`", flag[1].replace('-', "_"))
+    });
+    if reworded == hint {
+        return hint.into();
+    }
+    format!("{reworded}. Settings go in the workspace's kriterion.toml, which is read when the workbench starts")
 }
 
 pub(crate) fn consent_field(hosts: impl IntoIterator<Item = String>) -> Option<Field> {

@@ -141,12 +141,15 @@ fn a_key_goes_to_the_configured_server_and_never_to_a_typed_one() {
 
 #[test]
 fn text_leaves_the_machine_only_after_the_form_has_said_so() {
-    let (sandbox, server, _) = example();
     // A local Ollama passes a cloud model's calls on, so this counts as remote while its address is the test's own.
-    sandbox.write("kriterion.toml", format!("model = \"ollama:large-cloud\"\nbase_url = \"{}\"\n", server.url));
+    let copy = |name| serde_json::json!({"name": name, "remote_model": "big", "remote_host": "https://ollama.com:443"});
+    let tags = serde_json::json!({"/api/tags": {"models": [copy("large:latest"), copy("other:latest")]}});
+    let (sandbox, server) =
+        (Sandbox::with_example("coding-agent-rollout"), crate::server::Server::knowing(tags, |_| {}));
+    sandbox.write("kriterion.toml", format!("model = \"ollama:large\"\nbase_url = \"{}\"\n", server.url));
     let browser = Browser::start(&mut sandbox.command("serve --port 0"));
     let form = browser.get(&at("/committee")).says("will be sent to ollama.com");
-    let typed = [("model", "other"), ("other", "ollama:other-cloud"), ("address", &server.url)];
+    let typed = [("model", "other"), ("other", "ollama:other"), ("address", &server.url)];
     let asked = browser.send(&form, &typed).says("will leave this computer");
     assert!(!sandbox.path("runs").exists());
     assert!(browser.send(&asked, &[("consent", "ollama.com")]).path.starts_with("/runs/"));

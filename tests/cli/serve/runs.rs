@@ -157,3 +157,17 @@ fn two_clicks_on_start_make_one_run_with_the_files_of_any_other() {
     assert_eq!(names(&run[1..]), names("runs/typed"));
     assert_eq!(names(&format!("lab/{planned}")), names("runs/typed"));
 }
+
+#[test]
+fn a_model_that_runs_out_of_room_is_met_with_a_setting_that_the_workbench_can_use() {
+    let (sandbox, server) = (Sandbox::with_example("coding-agent-rollout"), crate::providers::thinker(20_000));
+    let browser = Browser::open(&sandbox, &server);
+    let form = browser.get(&at("/committee")).says("has not said whether it passes text on");
+    let run = browser.send(&form, &[("condition", "A")]).path;
+    browser.wait_for(&run, "reached no verdict").says("thinking_tokens = 25000").says("kriterion.toml");
+    drop(browser);
+    sandbox.write("kriterion.toml", "thinking_tokens = 25000");
+    let browser = Browser::open(&sandbox, &server);
+    browser.submit(&run, &[]);
+    browser.wait_for(&run, "Your own view first");
+}

@@ -97,7 +97,7 @@ impl Charge {
         // A prompt's size may be an estimate, and a server adds the schema to it.
         let prompt = size.prompt_tokens * 3 / 2;
         let usd = (prompt as f64 * dearest_input + size.reply_tokens as f64 * price.output) / 1e6;
-        Self { usd, tokens: prompt + size.reply_tokens }
+        Self { usd, tokens: prompt.saturating_add(size.reply_tokens) }
     }
 }
 

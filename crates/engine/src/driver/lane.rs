@@ -57,8 +57,8 @@ impl Lane {
         let (price, model) = (prices.of(&calls[0].model), pool.get(&calls[0].model)?);
         let detached = model.detach(&calls.iter().map(|call| call.request.clone()).collect::<Vec<Request>>())?;
         let priced = calls.into_iter().map(|call| {
-            let at_most = (budget != Budget::default()).then(|| Charge::at_most(price, model.measure(&call.request)));
-            Priced { call, at_most: at_most.unwrap_or_default() }
+            let size = (budget != Budget::default()).then(|| self.driver.size_for_budget(model, &call));
+            Priced { call, at_most: size.map(|size| Charge::at_most(price, size)).unwrap_or_default() }
         });
         match detached {
             None => self.batched = priced.collect(),

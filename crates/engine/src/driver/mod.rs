@@ -1,5 +1,6 @@
 //! The one place where a run meets disks and models. Resuming is replaying the run's own tape, then going on live.
 
+mod breakdown;
 mod cost;
 mod freeze;
 mod group;
@@ -17,12 +18,13 @@ use crate::protocol::{Call, Outcome, Progress, Protocol, Recipe, Replies};
 use crate::store::{
     CallId, Failure, Lock, Manifest, Run, RunFolder, Status, TapeEntry, TapeWriter, Usage, files, tape_key,
 };
+use crate::unusable::{TRY_ANOTHER_MODEL, remedy};
 use crate::{Error, Result};
 use cost::Charge;
 use jiff::Timestamp;
 use kriterion_core::chair::is_majority;
 use kriterion_core::fingerprint::fingerprint;
-use kriterion_models::{Cancel, Fault, FaultKind, PromptSize, Reply, Request, estimate_tokens};
+use kriterion_models::{Cancel, Fault, FaultKind, Model, PromptSize, Reply, Request, estimate_tokens};
 use serde_json::json;
 
 /// A run that is frozen on disk and locked, and has not yet needed a model.
@@ -33,6 +35,8 @@ pub struct Driver {
     manifest: Manifest,
     writer: TapeWriter,
     tape: Vec<TapeEntry>,
+    /// How many of the tape's calls were made before this process took up the run.
+    inherited: usize,
     /// The most that the whole run would use with no retries. `None` until its models are opened.
     foreseen: Option<Charge>,
 }
@@ -103,7 +107,7 @@ impl Driver {
         protocol.adapt(manifest.window, manifest.reopened);
         freeze::write(&inputs, &folder, &lock, &manifest)?;
         let (writer, tape) = TapeWriter::open(&folder.path().join(files::TAPE))?;
-        Ok(Self { protocol, folder, lock, manifest, writer, tape, foreseen: None })
+        Ok(Self { protocol, folder, lock, manifest, writer, inherited: tape.len(), tape, foreseen: None })
     }
 
     /// Keeps the advice out of every view until a person has recorded a first view. With no model there is none.
@@ -195,6 +199,7 @@ impl Driver {
                 let hint = format!("add [prices.\"{}\"] to kriterion.toml, or use --token-budget", model.spec);
                 return Err(Stop::new("budget", format!("a budget cannot be kept: {} has no price", model.spec), hint));
             }
+            pool.get(&model.spec)?.keep_out_of_schemas(&self.protocol.case_ids());
             let digest = pool.get(&model.spec)?.info().digest;
             if model.digest.is_some() && model.digest != digest && !self.tape.is_empty() {
                 let message = format!("the weights of {} changed since the run started", model.spec);
@@ -266,9 +271,13 @@ impl Driver {
     ) -> Result<(), Stop> {
         let spec = &calls[0].model;
         let model = pool.get(spec)?;
-        let mut affordable = calls.len();
+        let mut affordable = self.calls_to_risk(calls.len())?;
         if *budget != Budget::default() {
-            let sizes: Vec<_> = calls.iter().map(|call| model.measure(&call.request)).collect();
+            // A server's first reply shows whether it keeps to the limit that it is given.
+            let is_free = prices.of(spec) == Some(Price::default());
+            let is_known = is_free || self.tape.iter().any(|entry| entry.model == *spec);
+            let calls = &calls[..if is_known { affordable } else { 1 }];
+            let sizes: Vec<_> = calls.iter().map(|call| self.size_for_budget(model, call)).collect();
             affordable = budget.affords(&Usage::of(&self.tape), prices.of(spec), &sizes);
         }
         if affordable == 0 {
@@ -290,7 +299,21 @@ impl Driver {
         Ok(answered?)
     }
 
+    /// Some servers let a model think beyond the limit on its reply, so a call may cost as much as the dearest so far.
+    fn size_for_budget(&self, model: &dyn Model, call: &Call) -> PromptSize {
+        let (size, earlier) =
+            (model.measure(&call.request), self.tape.iter().filter(|entry| entry.model == call.model));
+        let overruns = earlier.filter_map(|entry| {
+            Some(entry.reply.usage?.output_tokens).filter(|written| *written > u64::from(entry.request.max_tokens))
+        });
+        PromptSize { reply_tokens: overruns.fold(size.reply_tokens, u64::max), ..size }
+    }
+
     fn out_of_budget(&self) -> Stop {
+        if let Some(entry) = self.tape.iter().find(|entry| entry.reply.usage.is_none()) {
+            let message = format!("a budget cannot be kept: {} gave a reply with no count of its tokens", entry.model);
+            return Stop::new("budget", message, "go on without a budget");
+        }
         let message = format!("stopped after {} calls, because the next could exceed the budget", self.tape.len());
         Stop::new("budget", message, "raise the budget")
     }
@@ -330,7 +353,15 @@ impl Driver {
         let message = format!(
             "there is no recommendation: {answered} of {seats} seats answered and the rest abstained{weight} (a reply was refused because {cause})"
         );
-        Err(Stop::new(Failure::NO_QUORUM, message, "check the model with `kriterion doctor`, or choose a stronger one"))
+        let mut remedies = self.manifest.abstentions.iter().filter_map(|lost| {
+            let tries = self.tape.iter().filter(|TapeEntry { call, .. }| {
+                (call.phase, &call.seat, &call.step) == (lost.phase, &lost.member, &lost.step)
+            });
+            let last = tries.max_by_key(|entry| entry.call.attempt)?;
+            remedy(&last.model, &last.reply)
+        });
+        let hint = remedies.next().unwrap_or_else(|| TRY_ANOTHER_MODEL.into());
+        Err(Stop::new(Failure::NO_QUORUM, message, hint))
     }
 }
 

@@ -23,7 +23,7 @@ pub use setup::{CHAIR, SINGLE_AGENT, Setup};
 use crate::Result;
 use crate::store::{Abstention, CallId, Condition, Deliberation};
 use kriterion_core::case::Charter;
-use kriterion_core::vocabulary::spoken;
+use kriterion_core::vocabulary::{DO_NOTHING, spoken};
 use kriterion_models::{Reply, Request};
 use serde_json::{Value, json};
 use session::{Answer, Pending, Question, Session};
@@ -92,6 +92,19 @@ impl Protocol {
 
     pub fn revised(&self) -> Option<&Context> {
         self.revised.as_ref()
+    }
+
+    /// Every id of the case's own that a reply's schema may list.
+    pub(crate) fn case_ids(&self) -> Vec<String> {
+        let mut ids = Vec::new();
+        for context in [&self.first].into_iter().chain(&self.revised) {
+            let lines = context.case.economics.iter().flat_map(|economics| &economics.lines);
+            ids.extend(context.item_ids());
+            ids.extend(context.case.assumptions.iter().map(|each| each.id.clone()));
+            ids.extend(lines.map(|line| line.id.clone()));
+            ids.extend(context.option_ids().into_iter().filter(|id| id != DO_NOTHING));
+        }
+        ids
     }
 
     /// The case as the seats last see it.

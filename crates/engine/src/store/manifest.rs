@@ -100,7 +100,7 @@ pub enum Condition {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
-    /// `no_quorum`, `budget`, `replay_miss`, `storage`, or a kind of model fault such as `auth` or `cancelled`.
+    /// `no_quorum`, `unusable`, `budget`, `replay_miss`, `storage`, or a kind of model fault such as `auth`.
     pub kind: String,
     pub message: String,
 }

@@ -60,8 +60,11 @@ impl Dialect for Anthropic {
             text: join_blocks(&answer["content"], "text"),
             reasoning: Some(join_blocks(&answer["content"], "thinking")).filter(|thinking| !thinking.is_empty()),
             finish,
-            usage: usage(&answer["usage"]),
         })
+    }
+
+    fn usage(&self, answer: &Value) -> Option<Usage> {
+        usage(&answer["usage"])
     }
 }
 

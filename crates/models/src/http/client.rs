@@ -74,8 +74,8 @@ impl Client {
         response.and_then(|response| response.error_for_status()?.json()).unwrap_or(Value::Null)
     }
 
-    /// Makes one attempt.
-    pub fn post(&self, route: &str, body: &Value) -> Result<Value, Failure> {
+    /// Makes one attempt. `seen` is shown any JSON that comes back, since an error may be billed too.
+    pub fn post(&self, route: &str, body: &Value, seen: impl FnOnce(&Value)) -> Result<Value, Failure> {
         let response = self.request(Method::POST, route).json(body).timeout(self.timeout).send();
         let response = response.map_err(|error| self.broken(error))?;
         let (status, wait) = (response.status(), asked_wait(response.headers()));
@@ -83,10 +83,13 @@ impl Client {
             Err(error) if status.is_success() => return Err(self.broken(error)),
             text => text.unwrap_or_default(),
         };
-        match serde_json::from_str::<Value>(&text) {
+        match serde_json::from_str::<Value>(&text).inspect(seen) {
             Ok(answer) if status.is_success() && !Failure::is_in(&answer) => Ok(answer),
             Err(_) if status.is_success() => Err(Failure::garbled(&format!("the answer is not JSON: {text}"))),
-            _ => Err(Failure { wait, ..Failure::from_answer(status.as_u16(), &text) }),
+            _ => {
+                let failure = Failure::from_answer(status.as_u16(), &text);
+                Err(Failure { wait: wait.or(failure.wait), ..failure })
+            }
         }
     }
 

@@ -15,8 +15,13 @@ pub trait Dialect: Send + Sync {
 
     fn window(&self) -> Option<u64>;
 
-    /// Tokens to allow for thinking, on top of the reply.
+    /// Tokens to allow for thinking, on top of the reply, unless the settings say.
     fn thinking_room(&self) -> u64;
+
+    /// Whether the server has said that it runs the model, rather than passing calls on.
+    fn runs_it_itself(&self) -> bool {
+        false
+    }
 
     /// Whether the server puts the schema before the prompt, so that a change of schema misses its cache.
     fn schema_leads(&self) -> bool;
@@ -28,6 +33,9 @@ pub trait Dialect: Send + Sync {
 
     /// `estimate` is the prompt's size, by which a cut shows.
     fn read(&self, sent: &Body, answer: &Value, estimate: u64) -> Result<Answer, Failure>;
+
+    /// What an answer was billed, even one that is no reply.
+    fn usage(&self, answer: &Value) -> Option<Usage>;
 }
 
 /// A request as it is about to be sent.
@@ -52,7 +60,6 @@ pub struct Answer {
     pub text: String,
     pub reasoning: Option<String>,
     pub finish: Finish,
-    pub usage: Option<Usage>,
 }
 
 pub const THINKING_ROOM: u64 = 8192;

@@ -1,6 +1,7 @@
 //! Names what went wrong in an attempt, and says whether another could succeed.
 
 use super::endpoint::Endpoint;
+use super::limits;
 use crate::secrets::Secrets;
 use crate::{Backend, Fault, FaultKind};
 use serde_json::Value;
@@ -11,14 +12,21 @@ pub struct Failure {
     pub kind: FaultKind,
     pub words: String,
     pub status: Option<u16>,
-    pub hint: Option<&'static str>,
+    pub hint: Option<String>,
     pub passing: bool,
     /// How long the server asked us to wait.
     pub wait: Option<Duration>,
+    /// The most tokens that the server says one call may have.
+    pub most_tokens: Option<u64>,
+    /// Whether a content filter refused this one prompt, or its reply.
+    pub filtered: bool,
 }
 
 pub const OVERFLOW_HINT: &str =
     "give the server a longer window and say so with `--window`, choose a model with a longer one, or shorten the case";
+
+/// A shorter window leaves no room for evidence beside the instructions and the reply, so reading in parts cannot help.
+const LEAST_USEFUL_WINDOW: u64 = 8000;
 
 const QUOTA: &[&str] = &[
     "insufficient_quota",
@@ -44,6 +52,15 @@ const OVERFLOW: &[&str] = &[
     "input is too long",
     "maximum model length",
 ];
+const FILTERED: &[&str] = &[
+    "content_filter",
+    "content filtering",
+    "content management policy",
+    "content_policy_violation",
+    "prompt was flagged",
+    "input was flagged",
+];
+const SCHEMA: &[&str] = &["schema", "response_format", "output_config", "grammar", "structured output"];
 const AUTH: &[&str] = &["invalid_api_key", "authentication_error", "permission_error", "api key not valid"];
 const MISSING: &[&str] =
     &["not found", "not_found", "does not exist", "invalid model", "unknown model", "not a valid model"];
@@ -56,15 +73,24 @@ impl Failure {
 
     pub fn from_answer(status: u16, text: &str) -> Self {
         let answer: Value = serde_json::from_str(text).unwrap_or_default();
-        let error = error_of(&answer).unwrap_or(&answer);
-        let words = [error, &error["message"], &error["detail"]].into_iter().find_map(Value::as_str);
+        let outer = error_of(&answer).unwrap_or(&answer);
         // Writing JSON afresh undoes escapes that would hide a key from the scrubber.
-        let whole = if answer.is_null() { text.to_owned() } else { answer.to_string() };
-        let words = words.unwrap_or(&whole);
-        let clues =
-            format!("{words} {} {} {}", error["type"], error["code"], error["details"]["error_code"]).to_lowercase();
+        let whole = || if answer.is_null() { text.to_owned() } else { answer.to_string() };
+        let mut words = words_of(outer).map_or_else(whole, Into::into);
+        let passed_on = passed_on(outer);
+        let error = passed_on.as_ref().unwrap_or(outer);
+        if passed_on.is_some() {
+            let provider = outer["metadata"]["provider_name"].as_str().unwrap_or("the provider");
+            words += &format!("; {provider} said: {}", words_of(error).map_or_else(|| error.to_string(), Into::into));
+        }
+        let flagged = flagged_for(error);
+        if !flagged.is_empty() {
+            words += &format!(" (flagged for {})", flagged.join(", "));
+        }
+        let codes = [outer, error].map(|it| format!("{} {} {}", it["type"], it["code"], it["details"]["error_code"]));
+        let clues = format!("{words} {}", codes.join(" ")).to_lowercase();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| clues.contains(phrase));
-        let inner = [&error["code"], &error["status"]].into_iter().find_map(|code| {
+        let inner = [&outer["code"], &outer["status"]].into_iter().find_map(|code| {
             code.as_u64().or_else(|| code.as_str()?.parse().ok()).filter(|code| (400..600).contains(code))
         });
         let code = match (status, inner) {
@@ -73,10 +99,14 @@ impl Failure {
             (200..300, None) if says(&["invalid_request"]) => 400,
             _ => status,
         };
+        let filtered = matches!(code, 200..300 | 400 | 403) && (says(FILTERED) || !flagged.is_empty());
+        let (most_tokens, is_daily) = (limits::most_tokens(&words), limits::is_daily(error));
         let (kind, passing) = match code {
             300..400 => (FaultKind::Setup, false),
-            _ if code == 402 || says(QUOTA) => (FaultKind::Quota, false),
+            _ if filtered => (FaultKind::Rejected, false),
+            _ if code == 402 || says(QUOTA) || is_daily => (FaultKind::Quota, false),
             _ if matches!(code, 401 | 403) || says(AUTH) => (FaultKind::Auth, false),
+            _ if most_tokens.is_some() || says(&["request too large"]) => (FaultKind::Overflow, false),
             429 => (FaultKind::RateLimit, true),
             _ if code == 413 || says(OVERFLOW) => (FaultKind::Overflow, false),
             _ if says(&["model"]) && (code == 404 || says(MISSING)) => (FaultKind::MissingModel, false),
@@ -84,13 +114,39 @@ impl Failure {
             200..300 | 408 | 409 | 500 | 502.. => (FaultKind::Transport, true),
             _ => (FaultKind::Rejected, false),
         };
-        let hint =
-            (300..400).contains(&code).then_some("redirects are not followed; give the final address as `--base-url`");
-        Self { kind, words: words.to_owned(), status: Some(status), hint, passing, wait: None }
+        let hint = match (kind, most_tokens) {
+            _ if (300..400).contains(&code) => {
+                Some("redirects are not followed; give the final address as `--base-url`".into())
+            }
+            _ if is_daily => Some("the day's quota is spent: resume when it is renewed, or have it raised".into()),
+            (FaultKind::Overflow, Some(most @ ..LEAST_USEFUL_WINDOW)) => Some(format!(
+                "the server takes at most {most} tokens a call, which is too few: have that raised, or start afresh \
+                 with another model"
+            )),
+            (FaultKind::Overflow, Some(most)) => Some(format!(
+                "the server takes at most {most} tokens a call: have that raised, or start afresh with \
+                 `--window {most}`, so that an audit reads a long ledger in parts"
+            )),
+            (FaultKind::Rejected, _) if says(SCHEMA) => {
+                Some("check that the model and the server support replies to a JSON schema".into())
+            }
+            _ => None,
+        };
+        let wait = limits::wait(error, &words);
+        Self { kind, words, status: Some(status), hint, passing, wait, most_tokens, filtered }
     }
 
-    pub fn transport(words: String, hint: &'static str) -> Self {
-        Self { kind: FaultKind::Transport, words, status: None, hint: Some(hint), passing: true, wait: None }
+    pub fn transport(words: String, hint: &str) -> Self {
+        Self {
+            kind: FaultKind::Transport,
+            words,
+            status: None,
+            hint: Some(hint.into()),
+            passing: true,
+            wait: None,
+            most_tokens: None,
+            filtered: false,
+        }
     }
 
     /// An answer that is neither a reply nor an error.
@@ -118,7 +174,7 @@ impl Failure {
             Some(status) => format!("{origin} answered {status}: {words}"),
             None => format!("{origin}: {words}"),
         };
-        Fault::new(self.kind, message).hint(self.hint.map_or_else(|| remedy(self.kind, endpoint), Into::into))
+        Fault::new(self.kind, message).hint(self.hint.clone().unwrap_or_else(|| remedy(self.kind, endpoint)))
     }
 }
 
@@ -129,6 +185,25 @@ fn error_of(answer: &Value) -> Option<&Value> {
         Value::Object(fields) => !fields.is_empty(),
         _ => false,
     })
+}
+
+fn words_of(error: &Value) -> Option<&str> {
+    [error, &error["message"], &error["detail"]].into_iter().find_map(Value::as_str)
+}
+
+/// The provider's own error, which OpenRouter passes on as text, as JSON, or as JSON in a string.
+fn passed_on(error: &Value) -> Option<Value> {
+    let raw = Some(&error["metadata"]["raw"]).filter(|raw| !raw.is_null())?;
+    let raw = raw.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| raw.clone());
+    Some(error_of(&raw).unwrap_or(&raw).clone())
+}
+
+/// The categories that Azure's filter or OpenRouter's moderation names.
+fn flagged_for(error: &Value) -> Vec<&str> {
+    let results = error["innererror"]["content_filter_result"].as_object().into_iter().flatten();
+    let filtered = results.filter(|(_, result)| result["filtered"] == true).map(|(name, _)| name.as_str());
+    let reasons = error["metadata"]["reasons"].as_array().into_iter().flatten();
+    filtered.chain(reasons.filter_map(Value::as_str)).collect()
 }
 
 fn remedy(kind: FaultKind, endpoint: &Endpoint) -> String {
@@ -142,7 +217,7 @@ fn remedy(kind: FaultKind, endpoint: &Endpoint) -> String {
         FaultKind::Overflow => OVERFLOW_HINT,
         FaultKind::RateLimit => "wait and resume, with a lower `--concurrency` or more `--retries`",
         FaultKind::Setup => "check `--base-url`; for an OpenAI-compatible server it ends in `/v1`",
-        FaultKind::Rejected => "check that the model and the server support replies to a JSON schema",
+        FaultKind::Rejected => "put right what the server names, or start afresh with another model",
         FaultKind::Transport | FaultKind::Cancelled => "resume when the server has recovered",
     };
     remedy.into()

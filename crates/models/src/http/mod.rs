@@ -3,11 +3,15 @@
 mod anthropic;
 mod caching;
 mod client;
+mod codes;
+mod destination;
 mod dialect;
 mod endpoint;
 mod failure;
+mod limits;
 mod ollama;
 mod openai;
+mod outline;
 mod quirks;
 mod schema;
 mod served;
@@ -16,6 +20,7 @@ mod tests;
 
 use crate::{Backend, Fault, Model, Notify, Settings, Spec};
 use client::Client;
+pub use destination::{remote_host, stays_here};
 use dialect::Dialect;
 use endpoint::Endpoint;
 use served::Served;
@@ -37,16 +42,4 @@ fn connect(spec: &Spec, settings: &Settings, endpoint: Endpoint, notify: Notify)
         _ => Box::new(openai::OpenAi::probe(spec.name(), settings, &client)),
     };
     Ok(Box::new(Served::new(spec, settings, client, dialect)))
-}
-
-pub fn remote_host(spec: &Spec, settings: &Settings, env: Environment) -> Option<String> {
-    if spec.backend() == Backend::Embedded {
-        return None;
-    }
-    // A malformed address makes `open` fail, so nothing is sent.
-    let endpoint = Endpoint::resolve(spec.backend(), settings, env).ok()?;
-    // A local Ollama passes calls for its cloud models on.
-    let forwarded =
-        spec.backend() == Backend::Ollama && [":cloud", "-cloud"].iter().any(|tag| spec.name().ends_with(tag));
-    if endpoint.is_local() { forwarded.then(|| "ollama.com".into()) } else { endpoint.base.host_str().map(Into::into) }
 }

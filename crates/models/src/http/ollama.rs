@@ -17,28 +17,84 @@ pub struct Ollama {
     num_ctx: AtomicU64,
     /// `None` when the server does not say.
     thinks: Option<bool>,
+    runs_it_itself: bool,
+}
+
+/// What Ollama says of one model.
+pub struct Listing<'a> {
+    model: &'a str,
+    /// From `/api/show`, or `Null`.
+    shown: Value,
+    /// From `/api/tags`, or `Null`.
+    entry: Value,
 }
 
 const FIRST_NUM_CTX: u64 = 16_384;
+const CLOUD: &str = "ollama.com";
 
 impl Ollama {
     pub fn probe(model: &str, settings: &Settings, client: &Client) -> Self {
-        let shown = client.probe("api/show", Some(&json!({"model": model})));
+        let listing = Listing::ask(model, client);
+        // For a server on this machine, `remote_host` has said so already.
+        if let Some(host) = listing.reported_host().filter(|_| !client.endpoint.is_local()) {
+            client.tell(format!("note: {} passes the calls for {model} on to {host}", client.endpoint.origin()));
+        }
+        let shown = &listing.shown;
         let facts = &shown["model_info"];
         let trained =
             facts["general.architecture"].as_str().and_then(|name| facts[format!("{name}.context_length")].as_u64());
         let window = settings.window.into_iter().chain(trained.filter(|&tokens| tokens > 0)).min();
-        let tags = client.probe("api/tags", None);
-        let names = [model.to_owned(), format!("{model}:latest")];
-        let entry =
-            tags["models"].as_array().into_iter().flatten().find(|tag| names.iter().any(|name| tag["name"] == **name));
         Self {
             model: model.to_owned(),
-            digest: entry.and_then(|entry| filled(&entry["digest"])),
+            digest: filled(&listing.entry["digest"]),
             window,
             num_ctx: AtomicU64::new(settings.window.unwrap_or(FIRST_NUM_CTX).min(window.unwrap_or(u64::MAX))),
             thinks: shown["capabilities"].as_array().map(|all| all.iter().any(|capability| capability == "thinking")),
+            runs_it_itself: listing.runs_it_itself(),
         }
+    }
+}
+
+impl<'a> Listing<'a> {
+    pub fn ask(model: &'a str, client: &Client) -> Self {
+        let shown = client.probe("api/show", Some(&json!({"model": model})));
+        Self::new(model, shown, &client.probe("api/tags", None))
+    }
+
+    /// For an OpenAI-compatible server. `None` unless it turns out to be Ollama.
+    pub fn beside_v1(model: &'a str, client: &Client) -> Option<Self> {
+        let tags = client.probe("../api/tags", None);
+        tags["models"].is_array().then(|| Self::new(model, Value::Null, &tags))
+    }
+
+    fn new(model: &'a str, shown: Value, tags: &Value) -> Self {
+        let names = [model.to_owned(), format!("{model}:latest")];
+        let is_it = |tag: &&Value| {
+            tag["name"].as_str().is_some_and(|listed| names.iter().any(|name| name.eq_ignore_ascii_case(listed)))
+        };
+        let entry = tags["models"].as_array().into_iter().flatten().find(is_it).cloned().unwrap_or_default();
+        Self { model, shown, entry }
+    }
+
+    pub fn passed_on_to(&self) -> Option<String> {
+        // Ollama forwards any name with a `cloud` tag, without listing it or saying so. So a name counts for a model that
+        // the server does not list, and then only as a reason to warn.
+        let name = self.model.to_lowercase();
+        let is_tagged =
+            name.ends_with(":cloud") || name.ends_with("-cloud") && (name.contains(':') || self.shown.is_null());
+        self.reported_host().or_else(|| (is_tagged && self.entry.is_null()).then(|| CLOUD.into()))
+    }
+
+    pub fn runs_it_itself(&self) -> bool {
+        (self.entry.is_object() || self.shown.is_object()) && self.passed_on_to().is_none()
+    }
+
+    fn reported_host(&self) -> Option<String> {
+        let field = |name: &str| filled(&self.shown[name]).or_else(|| filled(&self.entry[name]));
+        let Some(address) = field("remote_host") else { return field("remote_model").map(|_| CLOUD.into()) };
+        let address = if address.contains("://") { address } else { format!("https://{address}") };
+        let host = url::Url::parse(&address).ok().and_then(|url| url.host_str().map(String::from));
+        Some(host.unwrap_or_else(|| "another host".into()))
     }
 }
 
@@ -58,6 +114,10 @@ impl Dialect for Ollama {
     fn thinking_room(&self) -> u64 {
         // The whole window is held in memory, so the room is less generous than a hosted model's.
         if self.thinks == Some(false) { 0 } else { THINKING_ROOM / 2 }
+    }
+
+    fn runs_it_itself(&self) -> bool {
+        self.runs_it_itself
     }
 
     fn schema_leads(&self) -> bool {
@@ -91,7 +151,7 @@ impl Dialect for Ollama {
         if !message.is_object() || answer["done"] == false {
             return Err(Failure::garbled("the answer has no finished message"));
         }
-        let (read, written) = (answer["prompt_eval_count"].as_u64(), answer["eval_count"].as_u64());
+        let read = answer["prompt_eval_count"].as_u64();
         // The context may have grown since this call was sent.
         let num_ctx = sent.settings["options"]["num_ctx"].as_u64().unwrap_or(u64::MAX);
         // Older versions ignore `truncate: false`.
@@ -103,15 +163,13 @@ impl Dialect for Ollama {
             Some("length") => Finish::Length,
             other => return Err(Failure::garbled(&format!("the reply ended with `{}`", other.unwrap_or("no reason")))),
         };
-        Ok(Answer {
-            text: message["content"].as_str().unwrap_or_default().to_owned(),
-            reasoning: filled(&message["thinking"]),
-            finish,
-            usage: read.zip(written).map(|(input_tokens, output_tokens)| Usage {
-                input_tokens,
-                output_tokens,
-                ..Usage::default()
-            }),
-        })
+        let text = message["content"].as_str().unwrap_or_default().to_owned();
+        Ok(Answer { text, reasoning: filled(&message["thinking"]), finish })
+    }
+
+    fn usage(&self, answer: &Value) -> Option<Usage> {
+        // A count of zero is left out.
+        let output_tokens = answer["eval_count"].as_u64().unwrap_or(0);
+        Some(Usage { input_tokens: answer["prompt_eval_count"].as_u64()?, output_tokens, ..Usage::default() })
     }
 }

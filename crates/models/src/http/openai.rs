@@ -20,11 +20,8 @@ impl OpenAi {
     pub fn probe(model: &str, settings: &Settings, client: &Client) -> Self {
         let official = client.endpoint.official;
         let probe = |route| if official { Value::Null } else { client.probe(route, None) };
-        // llama-server states a slot's window beside `/v1`, and vLLM states it in its list of models.
         let properties = probe("../props");
-        let served = properties["default_generation_settings"]["n_ctx"].as_u64().or_else(|| {
-            probe("models")["data"].as_array()?.iter().find(|entry| entry["id"] == model)?["max_model_len"].as_u64()
-        });
+        let served = own_window(model, &properties, || probe("models"));
         let thinks = |template: &str| ["think", "reason", "channel"].iter().any(|word| template.contains(word));
         Self {
             model: model.to_owned(),
@@ -34,6 +31,13 @@ impl OpenAi {
             may_think: filled(&properties["chat_template"]).is_none_or(|template| thinks(&template.to_lowercase())),
         }
     }
+}
+
+/// The window of a server that runs the model itself. llama-server states it beside `/v1`, and vLLM in its list of models.
+pub fn own_window(model: &str, properties: &Value, models: impl FnOnce() -> Value) -> Option<u64> {
+    properties["default_generation_settings"]["n_ctx"]
+        .as_u64()
+        .or_else(|| models()["data"].as_array()?.iter().find(|entry| entry["id"] == model)?["max_model_len"].as_u64())
 }
 
 impl Dialect for OpenAi {
@@ -47,6 +51,10 @@ impl Dialect for OpenAi {
 
     fn thinking_room(&self) -> u64 {
         if self.may_think { THINKING_ROOM } else { 0 }
+    }
+
+    fn runs_it_itself(&self) -> bool {
+        self.self_hosted
     }
 
     fn schema_leads(&self) -> bool {
@@ -76,13 +84,13 @@ impl Dialect for OpenAi {
         if !message.is_object() {
             return Err(Failure::garbled("the answer has no message"));
         }
-        let usage = usage(&answer["usage"]);
+        let usage = self.usage(answer);
         // Ollama's `/v1` always cuts to its default window, so there the count alone is proof.
         let ollama = answer["system_fingerprint"] == "fp_ollama";
         let cut = |read| looks_cut(read, estimate) || ollama && at_window_edge(read);
         if let Some(usage) = usage.filter(|usage| !self.official && cut(usage.input_tokens)) {
             let failure = Failure::cut(usage.input_tokens, estimate);
-            let hint = ollama.then_some("name the model `ollama:NAME`, so that its window can be set");
+            let hint = ollama.then(|| "name the model `ollama:NAME`, so that its window can be set".to_owned());
             return Err(Failure { hint: hint.or(failure.hint), ..failure });
         }
         let refusal = filled(&message["refusal"]);
@@ -100,17 +108,23 @@ impl Dialect for OpenAi {
             text: refusal.unwrap_or_else(|| content.as_str().map_or_else(|| join_blocks(content, "text"), Into::into)),
             reasoning: filled(&message["reasoning_content"]).or_else(|| filled(&message["reasoning"])),
             finish,
-            usage,
         })
     }
-}
 
-fn usage(counts: &Value) -> Option<Usage> {
-    let details = &counts["prompt_tokens_details"];
-    Some(Usage {
-        input_tokens: counts["prompt_tokens"].as_u64()?,
-        cache_read_tokens: details["cached_tokens"].as_u64().unwrap_or(0),
-        cache_write_tokens: details["cache_write_tokens"].as_u64().unwrap_or(0),
-        output_tokens: counts["completion_tokens"].as_u64()?,
-    })
+    fn usage(&self, answer: &Value) -> Option<Usage> {
+        let counts = &answer["usage"];
+        let (input_tokens, details) = (counts["prompt_tokens"].as_u64()?, &counts["prompt_tokens_details"]);
+        let reasoning = counts["completion_tokens_details"]["reasoning_tokens"].as_u64().unwrap_or(0);
+        // OpenAI counts reasoning within `completion_tokens`. xAI and Gemini count it beside them, and bill for both.
+        // Their total shows that, and so does a part that is larger than its whole.
+        let completion = counts["completion_tokens"].as_u64();
+        let by_parts = completion.map(|count| if reasoning > count { count.saturating_add(reasoning) } else { count });
+        let by_total = counts["total_tokens"].as_u64().and_then(|total| total.checked_sub(input_tokens));
+        Some(Usage {
+            input_tokens,
+            cache_read_tokens: details["cached_tokens"].as_u64().unwrap_or(0),
+            cache_write_tokens: details["cache_write_tokens"].as_u64().unwrap_or(0),
+            output_tokens: by_parts.max(by_total)?,
+        })
+    }
 }

@@ -1,6 +1,10 @@
 //! What a server has refused, so that it is asked only once.
 
-/// Each flag is set once and never cleared, so adapting always ends.
+use super::failure::Failure;
+use super::limits;
+use crate::FaultKind;
+
+/// A flag is never cleared and a limit only falls, so adapting always ends.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Quirks {
     pub no_temperature: bool,
@@ -10,17 +14,32 @@ pub struct Quirks {
     pub no_thinking_room: bool,
     /// The server wants the other of `max_tokens` and `max_completion_tokens`.
     pub other_cap: bool,
+    /// The most that a reply may have, thinking included.
+    pub most_reply: Option<u64>,
+    /// The most that a prompt and its reply may have together.
+    pub most_tokens: Option<u64>,
 }
 
 impl Quirks {
-    /// Learns from a refusal, and describes the change that it calls for.
-    pub fn learn(&mut self, refusal: &str, overflow: bool) -> Option<&'static str> {
-        let refusal = refusal.to_lowercase();
+    /// Learns from the refusal of a call whose reply was limited to `cap`, and describes the change that it calls for.
+    pub fn learn(&mut self, failure: &Failure, cap: u64) -> Option<String> {
+        let (refusal, overflow) = (failure.words.to_lowercase(), failure.kind == FaultKind::Overflow);
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| refusal.contains(phrase));
         let names_cap = says(&["max_tokens", "max_completion_tokens"]);
         let unknown =
             says(&["support", "unrecognized", "unknown", "unexpected", "not permitted", "not allowed", "deprecated"]);
-        let cap_too_large = names_cap && says(&["too large", "maximum allowed", "less than or equal", "at most"]);
+        let cap_too_large =
+            names_cap && says(&["too large", "maximum allowed", "less than or equal", "at most", "range"]);
+        let stated = match overflow {
+            true => Some((&mut self.most_tokens, failure.most_tokens, "call")),
+            false => cap_too_large.then_some((&mut self.most_reply, limits::most_reply(&refusal, cap), "reply")),
+        };
+        if let Some((known, Some(most), what)) = stated
+            && known.is_none_or(|known| most < known)
+        {
+            *known = Some(most);
+            return Some(format!("keeping to its limit of {most} tokens a {what}"));
+        }
         // Servers count the reply's limit against the window, so our room for thinking may be all that overflows.
         let (flag, change) = if overflow || cap_too_large {
             (&mut self.no_thinking_room, "leaving no room for thinking")
@@ -38,6 +57,6 @@ impl Quirks {
             return None;
         };
         *flag = true;
-        Some(change)
+        Some(change.into())
     }
 }

@@ -76,8 +76,7 @@ pub fn limit_enums(schema: &mut Value) {
     const MOST_VALUES: usize = 1000;
     const LONG_ENUM: usize = 250;
     const LONG_ENUM_CHARACTERS: usize = 15_000;
-    let mut enums = Vec::new();
-    find_enums(schema, &mut enums);
+    let mut enums = find_enums(schema);
     let values = |node: &Map<String, Value>| node["enum"].as_array().cloned().unwrap_or_default();
     enums.sort_by_cached_key(|node| values(node).len());
     let mut total = 0;
@@ -93,13 +92,14 @@ pub fn limit_enums(schema: &mut Value) {
     }
 }
 
-fn find_enums<'a>(value: &'a mut Value, found: &mut Vec<&'a mut Map<String, Value>>) {
+/// Each part of a schema that lists its choices.
+pub fn find_enums(value: &mut Value) -> Vec<&mut Map<String, Value>> {
     match value {
         Value::Object(node) => match node.get("enum") {
-            Some(Value::Array(_)) => found.push(node),
-            _ => node.values_mut().for_each(|child| find_enums(child, found)),
+            Some(Value::Array(_)) => vec![node],
+            _ => node.values_mut().flat_map(find_enums).collect(),
         },
-        Value::Array(items) => items.iter_mut().for_each(|child| find_enums(child, found)),
-        _ => {}
+        Value::Array(items) => items.iter_mut().flat_map(find_enums).collect(),
+        _ => Vec::new(),
     }
 }

@@ -26,6 +26,7 @@ pub struct Config {
     pub timeout: Option<f64>,
     pub retries: Option<u32>,
     pub window: Option<u64>,
+    pub thinking_tokens: Option<u64>,
     pub threads: Option<usize>,
     pub budget: Option<f64>,
     pub token_budget: Option<u64>,

@@ -14,6 +14,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 const LONGEST_TIMEOUT_SECONDS: f64 = 86_400.0;
+const MOST_THINKING_TOKENS: u64 = 1_000_000;
 
 /// What a person said about models. All of it may be left out.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +30,7 @@ pub struct ModelChoice {
     pub timeout: Option<f64>,
     pub retries: Option<u32>,
     pub window: Option<u64>,
+    pub thinking_tokens: Option<u64>,
     pub threads: Option<usize>,
     /// In US dollars.
     pub budget: Option<f64>,
@@ -80,13 +82,19 @@ impl ModelChoice {
             let hint = "give an amount in US dollars";
             return Err(Error::invalid("budget", "the budget is negative or not a number", hint));
         }
+        let thinking_tokens = self.thinking_tokens.or(config.thinking_tokens);
+        if thinking_tokens.is_some_and(|tokens| tokens > MOST_THINKING_TOKENS) {
+            let hint = "give a number of tokens up to a million, such as 25000";
+            return Err(Error::invalid("thinking_tokens", "the room for thinking is out of range", hint));
+        }
         let settings = Settings {
-            base_url: None,
             concurrency: self.concurrency.or(config.concurrency),
             timeout: timeout.map(Duration::from_secs_f64),
             retries: self.retries.or(config.retries),
             window: self.window.or(config.window),
+            thinking_tokens,
             threads: self.threads.or(config.threads),
+            ..Settings::default()
         };
         let recipe = variable("KRITERION_RECIPE").map(|name| parse_word(&name)).transpose();
         let recipe = recipe.map_err(|why| Error::invalid("recipe", why, "correct KRITERION_RECIPE"))?.or(config.recipe);
@@ -157,7 +165,12 @@ impl Models {
         self.settings.window
     }
 
-    /// `None` when the text stays on this machine.
+    /// Whether the text is known to stay on this machine.
+    pub fn stays_here(&self, spec: &Spec) -> bool {
+        kriterion_models::stays_here(spec, &self.settings(spec))
+    }
+
+    /// The other machine that the text is known to go to.
     pub fn remote_host(&self, spec: &Spec) -> Option<String> {
         kriterion_models::remote_host(spec, &self.settings(spec))
     }

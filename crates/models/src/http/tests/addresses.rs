@@ -36,12 +36,9 @@ fn only_a_providers_own_service_needs_a_key_and_a_mangled_one_is_refused() {
 }
 
 #[test]
-fn a_host_is_remote_unless_the_prompts_stay_on_this_machine() {
+fn a_server_on_another_machine_is_named_without_being_asked() {
     for (spec, settings, host) in [
         ("embedded:m", at("https://box.example"), None),
-        ("ollama:m", Settings::default(), None),
-        ("openai:m", at("http://[::1]:8080/v1"), None),
-        ("ollama:m:120b-cloud", Settings::default(), Some("ollama.com")),
         ("openai:m", at("https://me:secret@box.example/v1"), Some("box.example")),
         ("anthropic:m", Settings::default(), Some("api.anthropic.com")),
     ] {

@@ -1,4 +1,4 @@
-use super::rig::{KEY, REPLY, Rig, altered, good, request};
+use super::rig::{KEY, QUESTION, REPLY, Rig, altered, good, request};
 use super::server::{Server, error};
 use crate::{FaultKind, Finish, Request, Settings, Usage};
 use serde_json::{Value, json};
@@ -68,7 +68,10 @@ fn what_calls_share_is_marked_for_the_cache_with_no_more_than_four_marks() {
         request
     });
     Rig::new(SPEC, &server).batch(&batch).1.unwrap();
-    assert_eq!(marks(&server.body(1)), "Instructions.|Case. \n|Ledger. Economics. |Charter of cto. |Question?");
+    assert_eq!(
+        marks(&server.body(1)),
+        format!("Instructions.|Case. \n|Ledger. Economics. |Charter of cto. |{QUESTION}")
+    );
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The order of a batch's calls, and what survives a fault or a cancellation.
 
-use super::rig::{Rig, good, request};
+use super::rig::{QUESTION, Rig, good, request};
 use super::server::{Server, text};
 use crate::http::caching::Warmed;
 use crate::{Cancel, FaultKind, Request, Settings};
@@ -36,7 +36,7 @@ fn a_local_server_is_asked_one_call_at_a_time_with_the_lasting_text_first() {
         assert_eq!(Rig::new(spec, &server).batch(&batch), (vec![0, 1, 2, 3], Ok(())));
         let messages = json!([
             {"role": "system", "content": "Instructions."},
-            {"role": "user", "content": "Case. Economics. Charter of cto. Question?"},
+            {"role": "user", "content": format!("Case. Economics. Charter of cto. {QUESTION}")},
         ]);
         assert_eq!(server.body(1)["messages"], messages);
     }

@@ -3,10 +3,13 @@
 mod addresses;
 mod anthropic;
 mod batches;
+mod destinations;
 mod faults;
 mod keys;
 mod ollama;
 mod openai;
+mod providers;
 mod rig;
 mod schemas;
 mod server;
+mod wording;

@@ -121,8 +121,10 @@ fn thinking_is_read_under_either_name() {
 }
 
 #[test]
-fn room_for_thinking_is_given_up_when_it_alone_overflows() {
+fn room_for_thinking_is_fitted_to_the_stated_window_and_given_up_if_that_fails() {
     let words = "This model's maximum context length is 8192 tokens. However, you requested 8532 tokens.";
-    let server = Server::says([error(400, json!({"message": words})), good(SPEC)]);
+    let refusal = error(400, json!({"message": words}));
+    let server = Server::says([refusal.clone(), refusal, good(SPEC)]);
     assert_eq!(Rig::new(SPEC, &server).ask().unwrap().settings["max_tokens"], 300);
+    assert!((8000..8192).contains(&server.body(1)["max_tokens"].as_u64().unwrap()));
 }

@@ -13,6 +13,7 @@ pub struct Rig {
 
 pub const SPECS: [&str; 3] = ["ollama:m", "openai:m", "anthropic:m"];
 pub const KEY: &str = "made-up/key-0123456789";
+pub const QUESTION: &str = r#"Give "why", "refs" and "verdict"."#;
 pub const REPLY: &str = r#"{"verdict":"fund"}"#;
 
 impl Rig {
@@ -70,7 +71,7 @@ impl Rig {
 pub fn request(seat: &str) -> Request {
     Request {
         system: "Instructions.".into(),
-        segments: vec!["Case. ".into(), "Economics. ".into(), format!("Charter of {seat}. "), "Question?".into()],
+        segments: vec!["Case. ".into(), "Economics. ".into(), format!("Charter of {seat}. "), QUESTION.into()],
         schema: json!({
             "type": "object",
             "properties": {
@@ -89,7 +90,7 @@ pub fn request(seat: &str) -> Request {
 
 /// A request whose prompt is estimated at a little over `tokens`.
 pub fn long_request(tokens: usize) -> Request {
-    Request { segments: vec!["word ".repeat(tokens), "Question?".into()], ..request("cfo") }
+    Request { segments: vec!["word ".repeat(tokens), QUESTION.into()], ..request("cfo") }
 }
 
 /// A good answer in the dialect of `spec`.
