@@ -14,9 +14,10 @@ mod store;
 #[cfg(test)]
 mod tests;
 mod threads;
+mod window;
 
 use crate::size::check_fit;
-use crate::{Cancel, Fault, FaultKind, Model, ModelInfo, Notice, Notify, PromptSize, Reply, Request, Settings, Spec};
+use crate::{Cancel, Fault, Model, ModelInfo, Notice, Notify, PromptSize, Reply, Request, Settings, Spec};
 use call::Call;
 use cpu_time::ProcessTime;
 use grammar::Grammars;
@@ -47,15 +48,16 @@ fn open_in(env: Environment, spec: &Spec, settings: &Settings, notify: Notify) -
     loading.tell(|| "loading the model".into());
     let weights = Arc::new(Weights::load(&path)?);
     let template = Template::of(&weights)?;
-    let window = choose_window(spec, settings, weights.trained_window())?;
+    let window = window::choose(spec, settings, weights.trained_window())?;
+    if let Some((footprint, memory)) = weights.footprint().zip(llama::memory())
+        && let Some(warning) = window::check_memory(window, footprint, memory)?
+    {
+        notify(Notice::Message(warning));
+    }
 
     // A recurrent model keeps a large state for each slot, and has no use for idle ones.
     let (width, slots) = if weights.is_recurrent() { (5, 5) } else { (16, 48) };
-    let shape = Shape {
-        cells: window + window.max(LEAST_WINDOW) / BRANCH_SHARE,
-        slots,
-        chunk: if llama::has_gpu() { 512 } else { 128 },
-    };
+    let shape = Shape { cells: window::cells(window), slots, chunk: if llama::has_gpu() { 512 } else { 128 } };
     let cores = num_cpus::get();
     Ok(Box::new(Embedded {
         info: ModelInfo { spec: spec.to_string(), digest: Some(digest) },
@@ -72,11 +74,6 @@ fn open_in(env: Environment, spec: &Spec, settings: &Settings, notify: Notify) -
     }))
 }
 
-/// Many models are trained on windows whose cache would not fit in memory.
-const DEFAULT_WINDOW: usize = 16_384;
-/// The cache is larger than one window by this fraction, for the parts in which a wave's prompts and replies differ.
-const BRANCH_SHARE: usize = 8;
-const LEAST_WINDOW: usize = 8_192;
 /// A reply's limit is about this many times its usual length, and booking it whole would leave few calls in a batch.
 const USUAL_REPLY_SHARE: usize = 4;
 
@@ -213,17 +210,5 @@ impl Embedded {
             self.threads.observe(wall.elapsed(), cpu);
         }
         ready.into_iter().try_for_each(|(row, call)| call.advance(self.context.logits(row)?, &self.weights))
-    }
-}
-
-fn choose_window(spec: &Spec, settings: &Settings, trained: usize) -> Result<usize, Fault> {
-    match settings.window {
-        None => Ok(trained.min(DEFAULT_WINDOW)),
-        Some(window) if window <= trained as u64 => Ok(window as usize),
-        Some(window) => {
-            let message =
-                format!("a window of {window} tokens is more than the {trained} that `{spec}` was trained on");
-            Err(Fault::new(FaultKind::Setup, message).hint("lower `--window`, or choose a model with a longer window"))
-        }
     }
 }

@@ -1,4 +1,9 @@
-//! The back end on real weights.
+//! The back end on real weights, and in the modules below on mocks.
+
+mod default_model;
+mod downloads;
+mod mirror;
+mod stand_in;
 
 use super::*;
 use crate::Finish;
@@ -10,8 +15,8 @@ fn quiet() -> Notify {
     Arc::new(|_| {})
 }
 
-/// The chance of each next token after two branches of one prefix, computed in one pass.
-fn chances(mut context: Context, weights: &Weights) -> Vec<Vec<f32>> {
+/// The logits after two branches of one prefix, computed in one pass.
+fn logits(mut context: Context, weights: &Weights) -> Vec<Vec<f32>> {
     let prefix = weights.tokenise_text(&"The committee met on Monday to weigh a proposal for new software. ".repeat(8));
     let feed = |slot, start, tokens: &[llama::Token]| -> Vec<Feed> {
         let last = tokens.len() - 1;
@@ -23,12 +28,16 @@ fn chances(mut context: Context, weights: &Weights) -> Vec<Vec<f32>> {
     let [first, second] = [(0, "The capital of France is"), (1, "One, two, three,")]
         .map(|(slot, text)| feed(slot, prefix.len(), &weights.tokenise_text(text)));
     context.decode(&[&first[..], &second].concat(), 2).unwrap();
-    let softmax = |row| {
-        let powers: Vec<f32> = context.logits(row).unwrap().iter().map(|logit| logit.exp()).collect();
+    [first.len() - 1, first.len() + second.len() - 1].map(|row| context.logits(row).unwrap().to_vec()).into()
+}
+
+fn chances(context: Context, weights: &Weights) -> Vec<Vec<f32>> {
+    let softmax = |logits: Vec<f32>| {
+        let powers: Vec<f32> = logits.iter().map(|logit| logit.exp()).collect();
         let total: f32 = powers.iter().sum();
         powers.iter().map(|power| power / total).collect()
     };
-    [first.len() - 1, first.len() + second.len() - 1].map(softmax).into()
+    logits(context, weights).into_iter().map(softmax).collect()
 }
 
 #[test]

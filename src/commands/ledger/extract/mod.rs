@@ -81,6 +81,7 @@ fn call_model(args: &Args, brief: &Brief, document: &Document) -> anyhow::Result
         price,
         ..Options::default()
     };
+    let _busy = terminal::Busy::with("looking for evidence");
     let mut pool = models.pool();
     let model = pool.get(&models.model).map_err(Error::from)?;
     let mut progress = |done: usize, total: usize| match done {

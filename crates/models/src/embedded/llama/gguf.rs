@@ -15,6 +15,8 @@ pub enum Encoding {
     F32,
     Q8,
     Q4K,
+    #[cfg(test)]
+    Q6K,
 }
 
 // Every call below passes pointers that live until `drop`, and ggml copies what it is given.
@@ -106,11 +108,26 @@ impl Encoding {
         }
     }
 
+    /// The numbers that a quantised encoding's bytes stand for.
+    #[cfg(test)]
+    pub fn decode(self, bytes: &[u8]) -> Vec<f32> {
+        // SAFETY: the type is valid, and only whole blocks are read, into room for all their numbers.
+        unsafe {
+            let traits = &*sys::ggml_get_type_traits(self.raw());
+            let mut values = vec![0.0; bytes.len() / traits.type_size * traits.blck_size as usize];
+            let decode = traits.to_float.expect("the encoding is quantised");
+            decode(bytes.as_ptr().cast(), values.as_mut_ptr(), values.len() as i64);
+            values
+        }
+    }
+
     fn raw(self) -> sys::ggml_type {
         match self {
             Self::F32 => sys::GGML_TYPE_F32,
             Self::Q8 => sys::GGML_TYPE_Q8_0,
             Self::Q4K => sys::GGML_TYPE_Q4_K,
+            #[cfg(test)]
+            Self::Q6K => sys::GGML_TYPE_Q6_K,
         }
     }
 }

@@ -68,6 +68,19 @@ pub fn has_gpu() -> bool {
     unsafe { sys::llama_supports_gpu_offload() }
 }
 
+/// This machine's memory in bytes. `None` if the model's place is on a GPU, which refuses what does not fit.
+pub fn memory() -> Option<u64> {
+    let (mut free, mut total) = (0, 0);
+    // SAFETY: the device is used only if there is one, and the counts outlive the call.
+    unsafe {
+        let device = sys::ggml_backend_dev_by_type(sys::GGML_BACKEND_DEVICE_TYPE_CPU);
+        if !device.is_null() {
+            sys::ggml_backend_dev_memory(device, &raw mut free, &raw mut total);
+        }
+    }
+    (total > 0 && !has_gpu()).then_some(total as u64)
+}
+
 // llama.cpp returns only a null pointer or a code, and logs the cause.
 static FIRST_ERROR: Mutex<Option<String>> = Mutex::new(None);
 

@@ -1,6 +1,7 @@
 //! A loaded model and its vocabulary.
 
 use super::{Kernels, Token, failure, sys};
+use crate::embedded::window::Footprint;
 use crate::{Fault, FaultKind};
 use std::ffi::{CStr, CString};
 use std::path::Path;
@@ -60,6 +61,15 @@ impl Weights {
         let number = |key: &str| self.metadata(&format!("{family}.{key}"))?.parse::<usize>().ok();
         number("attention.key_length")
             .or_else(|| number("embedding_length")?.checked_div(number("attention.head_count")?))
+    }
+
+    /// Known for the same families. The cache holds a key and a value, of two-byte numbers, for each head and layer.
+    pub fn footprint(&self) -> Option<Footprint> {
+        let model = self.model.as_ptr();
+        let heads =
+            u64::try_from(unsafe { sys::llama_model_n_layer(model) * sys::llama_model_n_head_kv(model) }).ok()?;
+        let cell = heads * self.plain_head_size()? as u64 * 2 * 2;
+        Some(Footprint { weights: unsafe { sys::llama_model_size(model) }, cell })
     }
 
     fn metadata(&self, key: &str) -> Option<String> {
