@@ -2,7 +2,7 @@
 
 use super::Places;
 use crate::launch::{ModelArgs, interruptible};
-use crate::terminal::{self, fail, one_line};
+use crate::terminal::{self, Busy, fail, one_line};
 use indicatif::HumanDuration;
 use kriterion_cluster::{News, Store, Temporal, WorkerEvent, WorkerResources};
 use kriterion_core::money::count;
@@ -22,6 +22,7 @@ pub fn submit(places: &Places, experiment: &Experiment, runs_dir: &Path, budget:
     let planned = record.runs.len();
     // Runs that were waiting in the store say nothing of the pace.
     let (mut since, mut arrived) = (None, 0);
+    let _busy = Busy::with("waiting for the workers' runs");
     let summary =
         kriterion_cluster::submit(&temporal, &store, (experiment, &record), runs_dir, &mut |news| match news {
             News::Following { workflow, already_running } => {
@@ -32,7 +33,7 @@ pub fn submit(places: &Places, experiment: &Experiment, runs_dir: &Path, budget:
             News::Waiting { objection: None } => terminal::note(format_args!(
                 "Waiting for a worker: kriterion worker --temporal {} --namespace {} --store {} --model {}",
                 places.temporal.as_deref().unwrap_or_default(),
-                places.namespace,
+                temporal.namespace(),
                 places.store,
                 experiment.design().models[0],
             )),
@@ -58,8 +59,20 @@ pub fn work(places: &Places, models: &ModelArgs) -> anyhow::Result<()> {
     let specs = models.seat_models.values().chain([&models.model]).cloned().collect();
     let resources =
         WorkerResources { models: specs, pool: models.pool(), prices: models.prices.clone(), budget: models.budget };
-    let worked = kriterion_cluster::work(temporal, &store, resources, &interruptible(), &mut |event| match event {
-        WorkerEvent::Ready { name } => terminal::note(format_args!("{name} is waiting for runs on {}.", models.model)),
+    let mut busy = None;
+    let mut show = |event: WorkerEvent<'_>| {
+        match &event {
+            WorkerEvent::Started { run_id, .. } => busy.get_or_insert_with(|| Busy::with(run_id)).set(run_id),
+            _ => busy = None,
+        }
+        tell(event, &models.model);
+    };
+    Ok(kriterion_cluster::work(temporal, &store, resources, &interruptible(), &mut show)?)
+}
+
+fn tell(event: WorkerEvent<'_>, model: &str) {
+    match event {
+        WorkerEvent::Ready { name } => terminal::note(format_args!("{name} is waiting for runs on {model}.")),
         WorkerEvent::Started { run_id, done: 0 } => terminal::note(one_line(format_args!("{run_id}: started"))),
         WorkerEvent::Started { run_id, done } => {
             terminal::note(one_line(format_args!("{run_id}: resumed after {}", count(done as f64, "call"))));
@@ -69,13 +82,12 @@ pub fn work(places: &Places, models: &ModelArgs) -> anyhow::Result<()> {
         }
         WorkerEvent::Ended { ended, .. } => terminal::note(result(ended)),
         WorkerEvent::Trouble(error) => terminal::warn(error),
-    });
-    Ok(worked?)
+    }
 }
 
 impl Places {
     fn open(&self) -> anyhow::Result<(Temporal, Store)> {
-        let temporal = Temporal::connect(self.temporal.as_deref().unwrap_or_default(), &self.namespace)?;
+        let temporal = Temporal::connect(self.temporal.as_deref().unwrap_or_default(), self.namespace.as_deref())?;
         Ok((temporal, Store::open(&self.store)?))
     }
 }

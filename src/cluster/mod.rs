@@ -11,15 +11,15 @@ pub use live::{submit, work};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cluster")]
 pub struct Places {
-    /// The HOST:PORT of the Temporal server that hands runs to workers
+    /// The HOST:PORT of the Temporal server that hands runs to workers; TEMPORAL_API_KEY gives a key and turns TLS on
     #[arg(long, value_name = "ADDRESS")]
     pub temporal: Option<String>,
     /// Where jobs and runs are shared: a folder, or s3://BUCKET/PREFIX
     #[arg(long, value_name = "PLACE", default_value = "store", requires = "temporal")]
     store: String,
-    /// The Temporal namespace
-    #[arg(long, value_name = "NAME", default_value = "default", requires = "temporal")]
-    namespace: String,
+    /// The Temporal namespace [default: TEMPORAL_NAMESPACE, or default]
+    #[arg(long, value_name = "NAME", requires = "temporal")]
+    namespace: Option<String>,
 }
 
 #[cfg(not(feature = "temporal"))]

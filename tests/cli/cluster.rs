@@ -115,7 +115,7 @@ fn a_worker_killed_in_mid_run_changes_nothing() {
     command.wait_to_say("[1/16]");
 
     // In mid-run: it has started one run, stored three of its calls, and is waiting for the fourth.
-    let run = doomed.said().lines().last().unwrap().strip_suffix(": started").unwrap().to_owned();
+    let run = doomed.said().lines().rev().find_map(|line| line.strip_suffix(": started")).unwrap().to_owned();
     let id = names(&sandbox, "store").remove(0);
     let calls_stored = || sandbox.read(&format!("store/{id}/partial/{run}.tar")).matches("{\"call\":{").count();
     wait_until("the paid calls", || calls_stored() == PAID);

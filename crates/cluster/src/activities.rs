@@ -60,6 +60,11 @@ pub struct Running {
 /// The one reason to decline that is nobody's mistake.
 pub const ENLISTED: &str = "already enlisted";
 
+/// Cuts short a text that goes to Temporal, which would replace a failure of over 4 KB with words of its own.
+pub fn clip(text: &str) -> String {
+    text.chars().take(500).collect()
+}
+
 /// Runs made under other rules or prompts could not be compared.
 pub fn build() -> String {
     let latest = [Recipe::Audit, Recipe::Guided].map(Recipe::latest);
@@ -73,7 +78,7 @@ impl Recruiting {
         let me = self.me.clone();
         match tokio::task::spawn_blocking(move || self.objection(&call)).await? {
             None => Ok(me),
-            Some(objection) => Err(std::io::Error::other(objection).into()),
+            Some(objection) => Err(std::io::Error::other(clip(&objection)).into()),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! One attempt at one run on a worker: from the store, through the model, and back to the store.
 
+use crate::activities::clip;
 use crate::archive::{pack, unpack};
 use crate::schedule::{Fault, Outcome};
 use crate::store::{Shelf, Store, json};
@@ -145,10 +146,9 @@ fn tokens(usage: &Usage) -> u64 {
     usage.input_tokens.saturating_add(usage.output_tokens)
 }
 
-/// Cut short, because it goes into the workflow's history.
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
-        Self { message: error.message.chars().take(500).collect(), hint: error.hint }
+        Self { message: clip(&error.message), hint: error.hint.as_deref().map(clip) }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Experiments across many machines. [`submit`] puts a plan's jobs in a [`Store`] and starts a Temporal workflow,
 //! which hands each to a machine that runs [`work`]. Temporal carries only numbers and names: cases and results go
-//! through the store, and keys go nowhere.
+//! through the store, and a model's keys go nowhere.
 
 #![cfg(feature = "temporal")]
 

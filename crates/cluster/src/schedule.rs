@@ -13,7 +13,7 @@ pub struct Schedule {
     needs: Vec<BTreeSet<String>>,
     todo: Vec<Block>,
     workers: BTreeMap<String, Lane>,
-    /// Workers that get no more runs, each with its fault.
+    /// Workers that get no more runs. Only the first keeps the words of its fault, since no other is ever shown.
     dismissed: BTreeMap<String, Fault>,
     /// How many workers have died under each unfinished run.
     losses: BTreeMap<usize, u8>,
@@ -44,7 +44,7 @@ pub enum Outcome {
     Lost,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Fault {
     pub message: String,
     pub hint: Option<String>,
@@ -62,6 +62,8 @@ struct Lane {
 
 /// This many faults in a row are the worker's, and this many deaths under one run are the run's.
 const PATIENCE: u8 = 3;
+/// Temporal fails a workflow's step beyond 2,000 pending activities, and advises no more than this.
+const MOST_RUNNING: usize = 500;
 
 impl Schedule {
     pub fn new(needs: Vec<BTreeSet<String>>, todo: Vec<Block>) -> Self {
@@ -78,7 +80,8 @@ impl Schedule {
     pub fn assign(&mut self) -> Vec<(String, usize)> {
         let idle = self.workers.iter().filter(|(_, lane)| lane.running.is_none());
         let idle: Vec<String> = idle.map(|(name, _)| name.clone()).collect();
-        idle.into_iter().filter_map(|name| Some((name.clone(), self.next_for(&name)?))).collect()
+        let room = MOST_RUNNING.saturating_sub(self.workers.len() - idle.len());
+        idle.into_iter().filter_map(|name| Some((name.clone(), self.next_for(&name)?))).take(room).collect()
     }
 
     pub fn report(&mut self, worker: &str, outcome: Outcome) {
@@ -93,6 +96,7 @@ impl Schedule {
             Outcome::Faulted(_) if lane.faulted.len() + 1 < PATIENCE.into() => return lane.faulted.push(run),
             Outcome::Faulted(fault) | Outcome::Broken(fault) => {
                 self.dismissed.insert(worker.into(), fault);
+                self.dismissed.values_mut().skip(1).for_each(|fault| *fault = Fault::default());
                 again.push(run);
             }
             Outcome::Left => again.push(run),

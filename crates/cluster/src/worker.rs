@@ -16,6 +16,9 @@ use std::time::Duration;
 use temporalio_sdk::runtime::worker_tuner::{FixedSizeSlotSupplier, TunerHolder};
 use temporalio_sdk::{Runtime, Worker, WorkerOptions};
 
+/// The SDK would send one only just before the workflow's limit on silence, so that a single late one lost the run.
+const HEARTBEAT: Duration = Duration::from_secs(5);
+
 /// Makes runs, one at a time, until `stop` is set. The run under way is then handed back with its calls.
 pub fn work(
     temporal: Temporal,
@@ -63,7 +66,7 @@ async fn listen(
     let own = WorkerOptions::new(name.clone())
         .client_identity_override(name.clone())
         .tuner(one_run.build())
-        .max_heartbeat_throttle_interval(Duration::from_secs(3))
+        .max_heartbeat_throttle_interval(HEARTBEAT)
         .register_activities(running);
     let shared = WorkerOptions::new(SHARED_QUEUE)
         .client_identity_override(name)

@@ -43,6 +43,8 @@ enum Event {
 const SILENCE: Duration = Duration::from_secs(20);
 /// A call is renewed this often, so that it names the workers of the moment.
 const CALL: Duration = Duration::from_secs(15);
+/// The most times that one call is offered to a worker.
+const MOST_OFFERS: usize = 30;
 const LONGEST_RUN: Duration = Duration::from_secs(7 * 24 * 3600);
 
 #[workflow_methods]
@@ -50,11 +52,15 @@ impl Dispatch {
     #[run]
     pub async fn run(ctx: &mut WorkflowContext<Self>, input: Round) -> WorkflowResult<Closed> {
         let (ctx, mut round) = (&*ctx, input);
-        let mut waiting = vec![call(ctx, &round)];
+        let (mut waiting, mut is_calling) = (Vec::new(), false);
         while !round.schedule.is_done() {
-            // An activity cannot outlive its history, so the runs under way end first.
+            // An activity cannot outlive its history, so the runs under way end first. Nothing is started meanwhile:
+            // over a long run, renewed calls alone would reach the limit on a history, which ends the workflow.
             if !ctx.continue_as_new_suggested() {
                 let assigned = round.schedule.assign();
+                if !std::mem::replace(&mut is_calling, true) {
+                    waiting.push(call(ctx, &round));
+                }
                 waiting.extend(assigned.into_iter().map(|(worker, job)| attempt(ctx, &round, worker, job)));
             } else if round.schedule.is_idle() {
                 ctx.continue_as_new(round.clone(), ContinueAsNewOptions::default())?;
@@ -72,7 +78,7 @@ impl Dispatch {
                         (Err(_), None) => {}
                         (Err(_), stopped) => return Ok(Closed { scope: round.scope, stopped }),
                     }
-                    waiting.push(call(ctx, &round));
+                    is_calling = false;
                 }
             }
         }
@@ -88,7 +94,9 @@ fn call<'a>(ctx: &'a WorkflowContext<Dispatch>, round: &Round) -> LocalBoxFuture
         wanted: round.schedule.wanted(),
         known: round.schedule.known(),
     };
-    let again = RetryPolicy::builder().initial_interval(Duration::from_millis(500)).backoff_coefficient(1.0).build();
+    // Temporal Cloud charges for each retry. While runs go on, a few offers for each worker will find any newcomer.
+    let offers = if round.schedule.is_idle() { MOST_OFFERS } else { (4 * call.known.len()).clamp(1, MOST_OFFERS) };
+    let again = RetryPolicy::builder().initial_interval(CALL / offers as u32).backoff_coefficient(1.0).build();
     let options = ActivityOptions::with_schedule_to_close_timeout(CALL).retry_policy(again);
     ctx.execute_activity(Recruiting::enlist, call, options.do_not_eagerly_execute(true).build())
         .map(Event::Answered)

@@ -49,6 +49,24 @@ fn the_state_stays_small_however_many_runs_there_are() {
 }
 
 #[test]
+fn a_large_fleet_keeps_within_temporals_limits() {
+    let scattered = Block::of((0..1_000).flat_map(|case| (0..5).map(move |at| (case * 9 + at, case, 0, false))));
+    let mut schedule = Schedule::new(vec![specs("m")], scattered);
+    (0..2_500).for_each(|number| schedule.enlist(format!("worker-{number:08}"), specs("m")));
+    let long = Fault::from(kriterion_engine::Error::new("€".repeat(9_000), "€".repeat(9_000)));
+    assert!(serde_json::to_vec(&long).unwrap().len() < 4_096);
+    for _ in 0..4 {
+        let assigned = schedule.assign();
+        assert_eq!((assigned.len(), schedule.assign().len()), (MOST_RUNNING, 0));
+        assigned.iter().for_each(|(worker, _)| schedule.report(worker, Outcome::Broken(long.clone())));
+    }
+    // This is what a workflow passes on, and a payload may hold 2 MB.
+    assert!(serde_json::to_vec(&schedule).unwrap().len() < 500_000);
+    assert!(schedule.fault().unwrap().message.ends_with(&long.message));
+    assert_eq!(play(&mut schedule, |_, _| Outcome::Settled).into_values().flatten().count(), 5_000);
+}
+
+#[test]
 fn a_dead_workers_case_goes_to_another() {
     let given = play(&mut schedule(2, 2, &["a", "b"]), |worker, _| match worker {
         "a" => Outcome::Lost,
