@@ -32,8 +32,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let others: BTreeSet<&String> = models.seat_models.values().filter(|spec| **spec != models.model).collect();
     let (mut diagnoses, mut reports, mut unqualified) = (Vec::new(), Vec::new(), None);
     for spec in [&models.model].into_iter().chain(others) {
+        let busy = terminal::Busy::with(format_args!("checking {spec}"));
         let diagnosis =
             pool.get(spec).and_then(|model| probe(model, models.temperature, &cancel)).map_err(Error::from)?;
+        drop(busy);
         if !args.json {
             terminal::print(describe(&diagnosis));
         }

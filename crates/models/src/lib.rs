@@ -3,6 +3,7 @@
 #[cfg(feature = "embedded")]
 mod embedded;
 mod http;
+mod net;
 mod normalise;
 mod port;
 mod secrets;
@@ -10,6 +11,7 @@ mod settings;
 mod size;
 mod spec;
 
+pub use net::is_loopback;
 pub use normalise::{FailureClass, Normalised, normalise};
 pub use port::*;
 pub use settings::{Notice, Notify, Settings};

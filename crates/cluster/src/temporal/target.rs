@@ -1,13 +1,14 @@
 //! Which server to connect to and how: the flags, laid over Temporal's own variables and profile.
 
 use kriterion_engine::{Error, Result};
+use kriterion_models::is_loopback;
 use std::collections::HashMap;
 use std::time::Duration;
 use temporalio_client::{ConnectionOptions, RetryOptions};
 use temporalio_common::envconfig::{
-    ClientConfigProfile, ConfigError, LoadClientConfigProfileOptions, load_client_config_profile,
+    ClientConfigProfile, ConfigError, DataSource, LoadClientConfigProfileOptions, load_client_config_profile,
 };
-use url::{Host, Url};
+use url::Host;
 
 /// It holds the key, so it must not be `Debug`.
 pub struct Target {
@@ -21,6 +22,7 @@ pub type Variables = HashMap<String, String>;
 
 /// How long a request is repeated while the server is away or throttling. The SDK would give up after ten seconds.
 const PATIENCE: Duration = Duration::from_secs(60);
+const CHECK_SETTINGS: &str = "check the TEMPORAL_ variables and temporal.toml";
 
 impl Target {
     pub fn resolve(given: &str, namespace: Option<&str>, mut variables: Variables) -> Result<Self> {
@@ -44,6 +46,7 @@ impl Target {
         // Temporal Cloud routes by this, and the SDK's first request names no namespace.
         profile.grpc_meta.insert("temporal-namespace".into(), namespace.clone());
 
+        check_files(&profile)?;
         let mut options = ConnectionOptions::try_from(profile).map_err(unusable)?;
         // Balancing would spread requests over both of localhost's addresses, and hide why a connection failed.
         options.dns_load_balancing = None;
@@ -96,14 +99,20 @@ fn profile_for(address: &str, variables: &Variables) -> Result<ClientConfigProfi
 fn unusable(error: ConfigError) -> Error {
     // A parser's later lines quote the file, which may hold the key.
     let cause = error.to_string().lines().next().unwrap_or_default().to_owned();
-    let hint = "check the TEMPORAL_ variables, the files that they name, and temporal.toml";
-    Error::new(format!("Temporal's settings cannot be used: {cause}"), hint)
+    Error::new(format!("Temporal's settings cannot be used: {cause}"), CHECK_SETTINGS)
 }
 
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
+/// The SDK's error would not say which file.
+fn check_files(profile: &ClientConfigProfile) -> Result<()> {
+    let sources = profile.tls.iter().flat_map(|tls| [&tls.server_ca_cert, &tls.client_cert, &tls.client_key]);
+    for source in sources {
+        if let Some(DataSource::Path(path)) = source
+            && let Err(error) = std::fs::metadata(path)
+        {
+            // A key may have been pasted in place of its path.
+            let path = if path.contains("-----") { "one of them" } else { path };
+            return Err(Error::new(format!("cannot read Temporal's certificates: {path}: {error}"), CHECK_SETTINGS));
+        }
     }
+    Ok(())
 }

@@ -142,6 +142,7 @@ fn a_refusal_names_its_remedy_and_not_the_key() {
         (&[authority, ("TEMPORAL_API_KEY", "a-wrong-key")][..], "not Bearer [redacted]\nhint: check TEMPORAL_API_KEY"),
         (&[authority], "not nobody\nhint: set TEMPORAL_API_KEY"),
         (&[], "TEMPORAL_TLS=true"),
+        (&[("TEMPORAL_TLS_SERVER_CA_CERT_PATH", "lost.pem")], "cannot read Temporal's certificates: lost.pem"),
     ] {
         let error = cloud.connect(variables).err().unwrap().to_string();
         assert!(error.contains(said), "{error}");

@@ -2,6 +2,7 @@
 
 use super::endpoint::Endpoint;
 use super::failure::Failure;
+use crate::net::causes;
 use crate::secrets::Secrets;
 use crate::{Backend, Fault, FaultKind, Notice, Notify, Settings};
 use backon::{BackoffBuilder, ExponentialBuilder};
@@ -10,7 +11,6 @@ use reqwest::blocking::RequestBuilder;
 use reqwest::header::{AUTHORIZATION, HeaderMap};
 use reqwest::{Method, redirect};
 use serde_json::Value;
-use std::error::Error;
 use std::time::{Duration, Instant, SystemTime};
 
 pub struct Client {
@@ -42,7 +42,7 @@ impl Client {
         let plain = endpoint.is_local() && endpoint.base.scheme() == "http";
         let builder = if plain { builder.tls_certs_only([]) } else { builder };
         let http = builder.build().map_err(|error| {
-            Fault::new(FaultKind::Setup, format!("cannot set up HTTP: {}", causes(error)))
+            Fault::new(FaultKind::Setup, format!("cannot set up HTTP: {}", causes(&error)))
                 .hint("check the system's certificates and the proxy variables")
         })?;
         let mut client = Self {
@@ -158,19 +158,13 @@ impl Client {
             let message = format!("no answer within {:?}", self.timeout);
             return Failure::transport(message, "raise `--timeout`, or lower `--concurrency` if calls are queueing");
         }
-        let message = causes(error);
+        let message = causes(&error.without_url());
         if message.contains("certificate") {
             let hint = "add the server's certificate authority to the system's trust store";
             return Failure { passing: false, ..Failure::transport(message, hint) };
         }
         Failure::transport(message, "check that the server is running and that its address is right")
     }
-}
-
-fn causes(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let chain = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
-    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }
 
 fn asked_wait(headers: &HeaderMap) -> Option<Duration> {

@@ -2,7 +2,7 @@
 
 use super::Environment;
 use crate::{Backend, Fault, FaultKind, Settings};
-use url::{Host, Url};
+use url::Url;
 
 /// It has no `Debug`, because it holds credentials.
 pub struct Endpoint {
@@ -46,12 +46,7 @@ impl Endpoint {
     }
 
     pub fn is_local(&self) -> bool {
-        match self.base.host() {
-            Some(Host::Domain(name)) => name == "localhost",
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.to_canonical().is_loopback(),
-            None => false,
-        }
+        crate::is_loopback(&self.base)
     }
 
     /// A route under the base, with the query kept and the user and password left out.

@@ -2,6 +2,7 @@
 
 use super::{HubFile, cache, is_on, text};
 use crate::embedded::store::{Environment, folder_in};
+use crate::net::{causes, is_loopback};
 use crate::secrets::Secrets;
 use crate::{Fault, FaultKind};
 use reqwest::blocking::{Client, Response};
@@ -11,7 +12,7 @@ use sha2::{Digest, Sha256};
 use std::error::Error;
 use std::io;
 use std::time::Duration;
-use url::{Host, Url};
+use url::Url;
 
 pub struct Remote {
     http: Client,
@@ -211,17 +212,4 @@ fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 
 fn is_hex(text: &str) -> bool {
     (1..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    }
-}
-
-fn causes(error: &dyn Error) -> String {
-    let chain = std::iter::successors(Some(error), |&error| error.source());
-    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }
