@@ -1,8 +1,10 @@
 //! Runs the binary as a user would, in an empty folder and with a clean environment.
 
 use serde_json::Value;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Arc, Mutex, OnceLock};
 use tempfile::TempDir;
 
 /// CI gives the slow tests a release build.
@@ -58,6 +60,24 @@ impl Sandbox {
         for entry in fs_err::read_dir(from).unwrap().map(Result::unwrap) {
             self.copy(&entry.path(), &format!("{to}/{}", entry.file_name().display()));
         }
+    }
+
+    /// A copy of what `make` leaves in a sandbox. It is called once for each name, however many tests ask.
+    pub fn prepared(name: &str, make: impl FnOnce() -> Self) -> Self {
+        type Files = Vec<(String, Vec<u8>)>;
+        static MADE: Mutex<BTreeMap<String, Arc<OnceLock<Files>>>> = Mutex::new(BTreeMap::new());
+        let (files, copy) = (MADE.lock().unwrap().entry(name.into()).or_default().clone(), Self::new());
+        for (name, bytes) in files.get_or_init(|| make().files_in(".")) {
+            copy.write(name, bytes);
+        }
+        copy
+    }
+
+    fn files_in(&self, name: &str) -> Vec<(String, Vec<u8>)> {
+        let Ok(entries) = fs_err::read_dir(self.path(name)) else {
+            return vec![(name.into(), fs_err::read(self.path(name)).unwrap())];
+        };
+        entries.flat_map(|entry| self.files_in(&format!("{name}/{}", entry.unwrap().file_name().display()))).collect()
     }
 
     /// The binary with its arguments, split as a shell would split them.

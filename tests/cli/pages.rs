@@ -5,11 +5,13 @@ use crate::server::Server;
 use serde_json::json;
 
 fn with_runs(ids: &[&str]) -> Sandbox {
-    let (sandbox, server) = (Sandbox::with_example("coding-agent-rollout"), Server::recommending("PILOT"));
-    for id in ids {
-        sandbox.ok(&format!("run case --condition B --run-id {id} {}", server.flags()));
-    }
-    sandbox
+    Sandbox::prepared(&format!("the example's runs {ids:?}"), || {
+        let (sandbox, server) = (Sandbox::with_example("coding-agent-rollout"), Server::recommending("PILOT"));
+        for id in ids {
+            sandbox.ok(&format!("run case --condition B --run-id {id} {}", server.flags()));
+        }
+        sandbox
+    })
 }
 
 #[test]

@@ -5,8 +5,12 @@ use sha2::{Digest, Sha256};
 
 /// To check a stored record, pass the JSON as it was read, never a struct rebuilt from it.
 pub fn fingerprint(value: &impl Serialize) -> String {
-    let json = serde_json::to_value(value).expect("records have string keys");
-    sha256(&serde_json_canonicalizer::to_vec(&json).expect("a JSON value holds only finite numbers"))
+    of_json(&serde_json::to_value(value).expect("records have string keys"))
+}
+
+/// It is not generic, so it is compiled once, here, where even a debug build is optimised.
+fn of_json(json: &serde_json::Value) -> String {
+    sha256(&serde_json_canonicalizer::to_vec(json).expect("a JSON value holds only finite numbers"))
 }
 
 pub fn sha256(bytes: &[u8]) -> String {

@@ -57,22 +57,36 @@ struct Desk {
 
 impl Desk {
     fn advised(action: &'static str) -> Self {
-        let desk = Self { sandbox: Sandbox::new(), server: advising(action) };
-        desk.write("case/case.toml", CASE);
-        desk.write("case/economics.toml", ECONOMICS);
-        desk.ok(&format!("run case --run-id one {}", desk.server.flags()));
-        desk
+        let server = advising(action);
+        let sandbox = Sandbox::prepared(&format!("a desk advised to {action}"), || {
+            let desk = Sandbox::new();
+            desk.write("case/case.toml", CASE);
+            desk.write("case/economics.toml", ECONOMICS);
+            desk.ok(&format!("run case --run-id one {}", server.flags()));
+            desk
+        });
+        Self { sandbox, server }
     }
 
     fn funded() -> Self {
-        let desk = Self::advised("PILOT");
-        desk.ok(&format!("decide one --action PILOT --disposition accept {WHO}"));
-        desk.ok(&format!("contract one {TERMS} --measure use:0%:60%:Dashboard --measure 'wait:9 days:4 days:Export'"));
-        desk
+        let sandbox = Sandbox::prepared("a funded desk", || {
+            let desk = Self::advised("PILOT");
+            desk.ok(&format!("decide one --action PILOT --disposition accept {WHO}"));
+            desk.ok(&format!(
+                "contract one {TERMS} --measure use:0%:60%:Dashboard --measure 'wait:9 days:4 days:Export'"
+            ));
+            desk.sandbox
+        });
+        Self { sandbox, server: advising("PILOT") }
     }
 
     fn revisit(&self, parent: &str, id: &str) -> Value {
         self.json(&format!("revisit {parent} case --run-id {id} {}", self.server.flags()))
+    }
+
+    /// With one seat, for a test that does not depend on how the seats deliberate.
+    fn revisit_quickly(&self, parent: &str, id: &str) -> Value {
+        self.json(&format!("revisit {parent} case --run-id {id} --condition A {}", self.server.flags()))
     }
 
     fn add_evidence(&self, id: &str) {

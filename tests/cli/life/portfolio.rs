@@ -7,7 +7,7 @@ fn a_case_counts_once_along_its_revisits() {
     desk.ok("review one --date 2020-03-01 --actual as-share=5% --actual as-spend=500k");
     desk.ok("review one --date 2020-04-01 --actual as-share=30%");
     desk.add_evidence("ev-new");
-    desk.revisit("one", "two");
+    desk.revisit_quickly("one", "two");
     desk.ok(&format!("run case --run-id experiment --condition B {}", desk.server.flags()));
     let summary = || {
         let portfolio = desk.json("portfolio");

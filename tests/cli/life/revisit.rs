@@ -39,7 +39,7 @@ fn each_kind_of_change_is_new() {
         ),
     ] {
         desk.write("case/case.toml", case);
-        assert_eq!(desk.revisit("one", id)["run_id"], id);
+        assert_eq!(desk.revisit_quickly("one", id)["run_id"], id);
         assert_eq!(desk.record(&format!("{id}/since.json")).pointer(pointer), Some(&expected));
     }
 }
@@ -59,7 +59,7 @@ fn the_whole_case_is_the_context_and_funded_stages_are_marked() {
     desk.ok("validate-run two");
 
     desk.add_evidence("ev-newer");
-    desk.revisit("two", "three");
+    desk.revisit_quickly("two", "three");
     assert_eq!(desk.record("three/economics.json")["ladder"][0]["funded"], true);
     assert_eq!(desk.record("three/since.json")["added"], json!(["ev-newer"]));
 }
@@ -72,7 +72,7 @@ fn a_deferral_does_not_use_up_what_was_new() {
     desk.ok(&format!("revisit one case --run-id two {}", deferring.flags()));
     assert_eq!(desk.revisit("two", "three")["run_id"], Value::Null);
     desk.add_evidence("ev-b");
-    desk.revisit("two", "three");
+    desk.revisit_quickly("two", "three");
     let since = desk.record("three/since.json");
     assert_eq!((&since["run"], &since["added"]), (&json!("one"), &json!(["ev-a", "ev-b"])));
     assert_eq!(desk.record("three/manifest.json")["parent_run"], "two");

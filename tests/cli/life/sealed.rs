@@ -36,7 +36,10 @@ fn nothing_shown_of_a_sealed_run_depends_on_its_advice() {
         ];
         let outputs = commands.map(|command| desk.run(command)).map(|outcome| outcome.stdout + &outcome.stderr);
         let files = ["runs/one/report.html", "site/index.html", "site/one/report.html", "site/one/report.md"];
-        let all = [run, sealed(advice, "--json").1].into_iter().chain(outputs).chain(files.map(|name| desk.read(name)));
+        let all = [run, sealed(advice, "--json --condition A").1]
+            .into_iter()
+            .chain(outputs)
+            .chain(files.map(|name| desk.read(name)));
         let incidental = r#"\d\d:\d\d(:[\d.]+)?|[\d,]+ tokens in and [\d,]+|\(\d+\.\d s\)|_(tokens|ms)": \d+"#;
         let incidental = regex::Regex::new(incidental).unwrap();
         all.map(|text| incidental.replace_all(&text, "").into_owned()).collect::<Vec<_>>()
