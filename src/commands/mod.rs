@@ -21,6 +21,7 @@ mod experiment;
 mod history;
 mod judge;
 mod ledger;
+mod lift_blockers;
 mod new;
 mod people;
 mod perturbation_diff;
@@ -79,6 +80,7 @@ commands! {
     Question => question,
     Answer => answer,
     CloseViews => close_views,
+    LiftBlockers => lift_blockers,
     Committee => committee,
     Corrections => corrections,
     Decide => decide,

@@ -1,6 +1,7 @@
 use crate::stored_run::StoredRun;
 use crate::{terminal, views};
 use kriterion_core::money::number;
+use kriterion_engine::case_folder::CaseFolder;
 use kriterion_engine::life::{Auditor, Check};
 use kriterion_service::people::{self, Workspace};
 use kriterion_service::record;
@@ -21,6 +22,9 @@ pub struct Args {
     /// The fingerprint of a checkpoint, from the minutes. The workspace must still hold that checkpoint
     #[arg(long, value_name = "FINGERPRINT", value_parser = fingerprint)]
     checkpoint: Option<String>,
+    /// The folder of the run's case, to check the signatures of its edits too. The run does not hold them
+    #[arg(long, value_name = "DIR")]
+    case: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -29,6 +33,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         keys: (!args.keys.is_empty()).then(|| people::trusted_keys(&args.keys)).transpose()?,
         checkpoint: args.checkpoint,
         workspace: Workspace::around(".").ok().flatten(),
+        case: args.case.as_ref().map(CaseFolder::open).transpose()?,
     };
     if args.rebuild {
         for copy in record::rebuild(&folder)? {

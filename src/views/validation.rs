@@ -17,6 +17,10 @@ pub fn validation(validation: &Validation) -> Vec<Block> {
     let mut blocks = vec![Block::Facts(Check::VARIANTS.iter().map(result).collect())];
     blocks.extend(Block::listed("Breaches", validation.breaches.iter().map(|breach| breach.to_string().into())));
     blocks.extend(validation.notes.iter().map(Block::note));
+    if validation.signing.signed > 0 && !validation.checked.contains(&Check::Edits) {
+        blocks
+            .push(Block::note("The signatures of the case's edits were not checked. To check them, give --case DIR."));
+    }
     let verdict = if validation.is_valid() { "is valid" } else { "is NOT valid" };
     let state = validation.state.map_or("unknown".into(), |state| state.to_string());
     blocks.push(Block::paragraph(format!("{} {verdict}. State: {state}.", validation.run)));

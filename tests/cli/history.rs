@@ -114,6 +114,33 @@ fn edits_runs_and_acts_make_one_history_and_no_author_approves() {
 }
 
 #[test]
+fn validation_checks_the_edits_of_a_case_that_it_is_given_and_otherwise_says_that_it_did_not() {
+    let desk = with_people();
+    desk.ok(&format!("{ADD} One {}", by("analyst")));
+    desk.ok("run case --no-model --run-id one");
+    desk.ok(&format!("decide one --action DEFER --rationale 'A test.' {}", by("cfo")));
+    assert!(desk.ok("validate-run one").contains("edits were not checked"));
+    let keys = desk.ok("people keys");
+    desk.write("all", &keys);
+    assert!(desk.ok("validate-run one --case case --keys all").contains("has 1 signed edit, and 0 that"));
+    let breach = |flags: &str| {
+        let outcome = desk.run(&format!("validate-run one --case case --json {flags}"));
+        let found: Value = serde_json::from_str(&outcome.stdout).unwrap();
+        assert_eq!(outcome.code, Some(1));
+        found["breaches"].as_array().unwrap().iter().find(|each| each["check"] == "edits").unwrap().to_string()
+    };
+    desk.write("some", Vec::from_iter(keys.lines().filter(|line| !line.starts_with("analyst"))).join("\n"));
+    assert!(breach("--keys some").contains("not among the keys supplied"));
+    let step = "case/.history/000001-edit.json";
+    desk.write(step, desk.read(step).replace("Test analyst", "Test cio"));
+    assert!(breach("").contains("was changed after it was signed"));
+    fs_err::remove_dir_all(desk.path("case/.history")).unwrap();
+    assert!(breach("").contains("has no edit by `analyst`"));
+    edit_by_hand(&desk, "id = \"desk\"", "id = \"other\"");
+    assert!(desk.fails("validate-run one --case case").contains("is not the case of one"));
+}
+
+#[test]
 fn a_step_that_is_rewritten_or_removed_shows() {
     let desk = with_people();
     for claim in ["One", "Two", "Three", "Four"] {

@@ -1,4 +1,5 @@
-//! People on the committee: giving a view, putting and answering a question, and closing the views.
+//! People on the committee: giving a view, putting and answering a question, closing the views, and lifting
+//! the blockers of someone who has left.
 
 use crate::account::{Recorded, publish};
 use crate::{Result, record};
@@ -11,8 +12,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 pub use kriterion_engine::life::panel::{
-    BlockerForm, CorrectionForm, Duty, Objections, Panel, Task, View, ViewForm, awaits_members, duties, may_answer,
-    may_close, may_give_view, may_question,
+    BlockerForm, CorrectionForm, Duty, Objections, Panel, Task, View, ViewForm, awaits_members, duties, liftable,
+    may_answer, may_close, may_give_view, may_question,
 };
 
 /// Where people stand on one run, as far as one reader may know it.
@@ -54,6 +55,17 @@ pub fn answer(
 /// Unseals the views and the advice, without waiting for the other members.
 pub fn close(run: &RunFolder, reason: Option<&str>, actor: &Actor, now: &ZonedDateTime) -> Result<Recorded> {
     publish(panel::close(run, reason, actor, now.timestamp()))
+}
+
+/// Lifts the blockers of someone who has left the committee. `holder` is the id that they had.
+pub fn lift_blockers(
+    run: &RunFolder,
+    holder: &str,
+    reason: &str,
+    actor: &Actor,
+    now: &ZonedDateTime,
+) -> Result<Recorded> {
+    publish(panel::lift_blockers(run, holder, reason, actor, now.timestamp()))
 }
 
 pub fn committee(folder: &RunFolder, reader: &Actor) -> Result<Committee> {

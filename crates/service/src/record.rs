@@ -1,5 +1,6 @@
 //! A stored run: whether it can be trusted, and mending what derives from it.
 
+use crate::edit::CaseFiles;
 use crate::{Error, ErrorKind, Result, launch};
 use kriterion_engine::life::{self, Auditor, Check, Validation};
 use kriterion_engine::store::{Run, RunFolder};
@@ -25,6 +26,12 @@ pub fn validate(folder: &RunFolder) -> Result<Validation> {
 
 /// As [`validate`], with the keys and the checkpoint that an auditor supplies.
 pub fn validate_for(folder: &RunFolder, auditor: &Auditor) -> Result<Validation> {
+    if let Some((case, manifest)) = auditor.case.as_ref().zip(folder.manifest().ok())
+        && CaseFiles::of(&case.sources()?).brief("id").map(str::trim) != Some(manifest.case_id.as_str())
+    {
+        let message = format!("{} is not the case of {}", case.path().display(), folder.id());
+        return Err(Error::invalid("case", message, format!("give the folder of the case `{}`", manifest.case_id)));
+    }
     let mut validation = life::validate_for(folder, auditor)?;
     // A run whose events cannot be read may still be sealed.
     let is_sealed = || folder.manifest().is_ok_and(|manifest| manifest.sealed);

@@ -62,9 +62,10 @@ pub fn beside_draft(headline: Vec<Block>, account: &Account, draft: Option<&Appr
     note.into_iter().chain(without_planned_risk(headline, account)).collect()
 }
 
-/// Once money is released, the account says what is at risk. An appraisal only knows the plan.
+/// Once money is released or referred, the account says what is at risk. An appraisal only knows the plan.
 pub(crate) fn without_planned_risk(headline: Vec<Block>, account: &Account) -> Vec<Block> {
-    if account.is_funded() { crate::analysis::without_risk(headline) } else { headline }
+    let is_planned_only = !account.is_funded() && account.awaiting.is_empty();
+    if is_planned_only { headline } else { crate::analysis::without_risk(headline) }
 }
 
 pub fn state(account: &Account) -> Text {

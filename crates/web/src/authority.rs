@@ -3,24 +3,40 @@
 use crate::document::{Block, Text, Tone, text};
 use crate::wording::{capital, clip, date, lower, name, time, word};
 use kriterion_core::money::Currency;
-use kriterion_engine::life::{Account, Awaiting, Dated, Decision};
+use kriterion_engine::life::{Account, Awaiting, Dated, Decision, Fallen};
 use kriterion_engine::workspace::{Authority, Role, Roster};
 use kriterion_people::key_fingerprint;
 use std::collections::BTreeSet;
 
 /// A short notice for each decision that awaits a countersignature.
 pub fn awaiting(account: &Account) -> Vec<Block> {
-    let notice = |awaiting: &Awaiting| {
-        let what = if awaiting.correction_reason.is_some() { "a correction to " } else { "" };
-        let (terms, owner) = (terms(&awaiting.decision), &awaiting.decision.owner);
-        let rest = format!(" {what}{terms}, by {owner}. It is above their limit, and this money is not released.");
-        Block::notice(
-            Tone::Caution,
-            ("countersignature", "awaited"),
-            text![Text::strong("Awaits a countersignature:"), rest],
-        )
+    account.awaiting.iter().map(|awaiting| awaiting_notice(awaiting, false)).collect()
+}
+
+pub(crate) fn awaiting_notice(awaiting: &Awaiting, is_on_another_paper: bool) -> Block {
+    let (terms, owner) = (terms(&awaiting.decision), clip(&awaiting.decision.owner, 60));
+    let rest = match awaiting.correction_reason {
+        None => format!(" {terms}, by {owner}. This money is not released."),
+        Some(_) => format!(" a correction to {terms}, by {owner}. Until then the earlier decision stands."),
     };
-    account.awaiting.iter().map(notice).collect()
+    let place = if is_on_another_paper { ", on another paper" } else { "" };
+    let text = text![Text::strong(format!("Awaits a countersignature{place}:")), rest];
+    Block::notice(Tone::Caution, ("countersignature", "awaited"), text)
+}
+
+/// What became of a referral, for a reader who knows that it was made.
+pub(crate) fn fallen(Fallen { decision, refused }: Fallen<'_>) -> Block {
+    let (how, ending) = match refused {
+        Some((made, time)) => {
+            let (who, day) = (clip(&made.owner, 60), date(time.strftime("%F")));
+            (made.verb(), format!("by {who} on {day}: {}", made.reason))
+        }
+        None => ("lapsed", "because the case changed before it was countersigned.".into()),
+    };
+    let heading = format!("{}, with nothing released: {}.", capital(how), terms(decision));
+    let was = if refused.is_some() { "was " } else { "" };
+    let rest = format!(" {} referred it, and it {was}{how} {ending}", clip(&decision.owner, 60));
+    Block::notice(Tone::Caution, ("countersignature", how), text![Text::strong(heading), rest])
 }
 
 /// All that a countersignature would agree to. How it stands to the advice gives that away, so it can be left out.

@@ -90,7 +90,7 @@ impl<'a> PanelView<'a> {
                 closing.reason.as_ref().map(|reason| text![" The reason given: ", self.citations.prose(reason)]),
             ]),
             (None, Some(despite)) if !despite.unheard.is_empty() => {
-                Some("The decision was taken without waiting for the members' views.".into())
+                Some("A decision was made without waiting for the members' views.".into())
             }
             _ => None,
         };
@@ -192,7 +192,7 @@ impl<'a> PanelView<'a> {
         let own = self.run.folder.id();
         let is_later =
             |run: &str| self.account.runs.iter().skip_while(|it| it.id() != own).skip(1).any(|it| it.id() == run);
-        let Objections { blockers, questions } =
+        let Objections { blockers, questions, lifted } =
             Objections::on_runs(&self.account.history, |run| self.life.decision.is_none() || !is_later(run));
         let notice = |tone, kind, run: &str, sentence: String| {
             let elsewhere = (run != own).then_some(" (raised on another run of this case)");
@@ -200,12 +200,16 @@ impl<'a> PanelView<'a> {
         };
         let blockers = blockers.iter().map(|held| notice(Tone::Bad, "blocker", &held.run, held.sentence()));
         let questions = questions.iter().map(|open| notice(Tone::Caution, "unanswered", &open.run, open.sentence()));
-        let reason = self.despite().and_then(|despite| despite.reason.as_ref()).map(|reason| {
-            let text =
-                text!["The decision funds in spite of a blocker or an open question: ", self.citations.prose(reason)];
-            Block::notice(Tone::Caution, ("people", "set-aside"), text)
+        let lifted = lifted.iter().map(|it| notice(Tone::Caution, "lifted", &it.held.run, it.sentence()));
+        let standing = self.life.decision.as_deref().map(|it| (it, "The decision funds"));
+        let referred =
+            self.account.history.awaiting_on(&own).map(|it| (&it.decision, "The referred decision would fund"));
+        let reasons = standing.into_iter().chain(referred).filter_map(|(decision, what)| {
+            let reason = self.citations.prose(decision.despite.as_ref()?.reason.as_ref()?);
+            let text = text![what, " in spite of a blocker or an open question: ", reason];
+            Some(Block::notice(Tone::Caution, ("people", "set-aside"), text))
         });
-        blockers.chain(questions).chain(reason).collect()
+        blockers.chain(questions).chain(reasons).chain(lifted).collect()
     }
 
     /// Of the latest decision on this run, whether or not it still awaits a countersignature.

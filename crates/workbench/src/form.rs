@@ -261,6 +261,11 @@ impl Form {
         self.stale
     }
 
+    pub fn errors_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let fields = self.groups.iter_mut().flat_map(|group| &mut group.fields);
+        self.problems.iter_mut().chain(fields.filter_map(|field| field.error.as_mut()))
+    }
+
     pub fn forget_errors(&mut self) {
         self.fields_mut().for_each(|field| field.error = None);
     }

@@ -15,6 +15,7 @@ mod page;
 mod page_request;
 mod pages;
 mod routes;
+mod server_paths;
 mod shelf;
 mod workspace;
 
@@ -73,6 +74,7 @@ struct App {
     /// What to say on the next showing of a page, by the person's id and the page's address.
     news: Mutex<HashMap<(String, String), Vec<kriterion_web::document::Block>>>,
     is_shared: bool,
+    server_paths: server_paths::ServerPaths,
 }
 
 impl App {
@@ -104,10 +106,13 @@ impl Workbench {
                 (listener, Guard::SignIn(Box::new(SignInGuard::new(*sharing, port, listed)?)))
             }
         };
-        if let Some(with_people) = with_people {
+        if let Some(with_people) = &with_people {
             with_people.claim_runs_dir(&runs_dir.unwrap_or(workspace.root().join("runs")))?;
         }
         let is_shared = matches!(guard, Guard::SignIn(_));
+        let around = with_people.iter().map(|it| it.root().to_owned()).chain(std::env::home_dir());
+        let hidden = workspace.folders().chain(around).filter(|_| is_shared);
+        let server_paths = server_paths::ServerPaths::of(hidden);
         let app = App {
             workspace,
             models: if is_shared { models.shared() } else { models },
@@ -118,6 +123,7 @@ impl Workbench {
             submissions: Default::default(),
             news: Default::default(),
             is_shared,
+            server_paths,
         };
         Ok(Self { listener, guard, app })
     }

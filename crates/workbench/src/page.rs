@@ -1,10 +1,12 @@
 //! A page: report blocks, forms and buttons in one frame. The templates escape every string.
 
+mod anchors;
 mod offered;
 
 use crate::caller::Caller;
 use crate::form::Form;
 use crate::page_request::{Answer, Reply};
+use crate::server_paths::ServerPaths;
 use axum::http::StatusCode;
 use kriterion_engine::Error;
 use kriterion_web::document::{Block, Span, Text, Tone};
@@ -30,6 +32,9 @@ pub struct Page {
     polls: bool,
     /// Whether its form stands beside what the form changes.
     split: bool,
+    /// The address of the paper that its blocks were taken from.
+    #[serde(skip)]
+    paper: Option<String>,
 }
 
 #[derive(Clone, Serialize)]
@@ -43,10 +48,9 @@ pub struct Link {
 #[derive(Serialize)]
 #[serde(tag = "kind", content = "of", rename_all = "snake_case")]
 enum Section {
-    /// Written by the report's templates.
-    Html(String),
-    /// The same, and redrawn in place.
-    Live(String),
+    Html(#[serde(serialize_with = "as_html")] Vec<Block>),
+    /// It is redrawn in place.
+    Live(#[serde(serialize_with = "as_html")] Vec<Block>),
     Progress {
         done: usize,
         total: Option<usize>,
@@ -56,6 +60,10 @@ enum Section {
     Form(Form),
 }
 
+fn as_html<S: serde::Serializer>(blocks: &[Block], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&kriterion_web::html(blocks, 2))
+}
+
 impl Page {
     pub fn new(title: impl Into<String>) -> Self {
         Self { title: title.into(), ..Self::default() }
@@ -63,6 +71,10 @@ impl Page {
 
     pub fn within(self, owner: Link, tabs: Vec<Link>) -> Self {
         Self { owner: Some(owner), tabs, ..self }
+    }
+
+    pub fn drawing_on(self, paper: String) -> Self {
+        Self { paper: Some(paper), ..self }
     }
 
     pub fn undoing(self, undo: Option<Link>) -> Self {
@@ -78,7 +90,7 @@ impl Page {
     }
 
     pub fn blocks(self, blocks: impl IntoIterator<Item = Block>) -> Self {
-        self.and(Section::Html(kriterion_web::html(&Vec::from_iter(blocks), 2)))
+        self.and(Section::Html(Vec::from_iter(blocks)))
     }
 
     pub fn say(self, text: impl Into<Text>) -> Self {
@@ -86,7 +98,7 @@ impl Page {
     }
 
     pub fn live(self, blocks: impl IntoIterator<Item = Block>) -> Self {
-        self.and(Section::Live(kriterion_web::html(&Vec::from_iter(blocks), 2)))
+        self.and(Section::Live(Vec::from_iter(blocks)))
     }
 
     pub fn progress(self, done: usize, total: Option<usize>, text: String) -> Self {
@@ -114,8 +126,20 @@ impl Page {
         self.sections.iter().find_map(refused).unwrap_or(StatusCode::OK)
     }
 
+    pub fn hiding(mut self, paths: &ServerPaths) -> Self {
+        self.blocks_mut().for_each(|block| paths.hide_in_block(block));
+        for section in &mut self.sections {
+            match section {
+                Section::Form(form) => form.errors_mut().for_each(|error| paths.hide_in(error)),
+                Section::Progress { text, .. } => paths.hide_in(text),
+                _ => {}
+            }
+        }
+        self
+    }
+
     /// There is no caller until the guard has let someone in.
-    pub fn html(self, news: &[Block], caller: Option<&Caller>) -> String {
+    pub fn html(mut self, news: &[Block], caller: Option<&Caller>) -> String {
         static TEMPLATES: LazyLock<Environment<'static>> = LazyLock::new(|| {
             let mut templates = Environment::new();
             let files = [
@@ -128,6 +152,7 @@ impl Page {
             templates.add_filter("printable", |text: &str| printable(text));
             templates
         });
+        self.resolve_anchors();
         let context = json!({
             "page": match caller {
                 None | Some(Caller::Alone) => self,
@@ -139,6 +164,13 @@ impl Page {
         });
         let page = TEMPLATES.get_template("page.html").and_then(|template| template.render(Serde(&context)));
         page.expect("the built-in templates fit the page")
+    }
+
+    fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        self.sections.iter_mut().flat_map(|section| match section {
+            Section::Html(blocks) | Section::Live(blocks) => &mut blocks[..],
+            _ => &mut [],
+        })
     }
 
     fn and(mut self, section: Section) -> Self {
@@ -179,7 +211,8 @@ pub fn segment(name: &str) -> String {
 
 /// An engine's error for a reader who has no terminal: advice about flags and commands is left out.
 pub fn sentences(error: &Error) -> String {
-    let hint = error.hint.iter().filter(|hint| !hint.contains("--") && !hint.contains("`kriterion "));
+    let hint = error.hint.as_deref().map(crate::models::as_settings);
+    let hint = hint.into_iter().filter(|hint| !hint.contains("--") && !hint.contains("`kriterion "));
     // No form adds a named constant.
     let hint = hint.map(|hint| hint.replace("under [names], or as", "as"));
     [error.message.clone()].into_iter().chain(hint).map(|part| sentence(&part)).collect::<Vec<_>>().join(" ")

@@ -152,7 +152,9 @@ impl Reply {
         let person = page_request.person_id().to_owned();
         match self {
             Self::Page(page) => {
-                let news = lock(&app.news).remove(&(person, page_request.path.clone())).unwrap_or_default();
+                let mut news = lock(&app.news).remove(&(person, page_request.path.clone())).unwrap_or_default();
+                news.iter_mut().for_each(|block| app.server_paths.hide_in_block(block));
+                let page = page.hiding(&app.server_paths);
                 (page.status(), Html(page.html(&news, Some(&page_request.caller)))).into_response()
             }
             Self::Redirect(address, news) => {
@@ -185,9 +187,8 @@ impl Failure {
     }
 
     pub fn respond(mut self, app: &App, caller: &Caller) -> Response {
-        if app.is_shared() {
-            self.error.message = app.workspace.without_own_path(&self.error.message);
-        }
+        let Error { message, hint } = &mut self.error;
+        [message].into_iter().chain(hint).for_each(|words| app.server_paths.hide_in(words));
         self.page(Some(caller))
     }
 

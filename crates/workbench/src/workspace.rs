@@ -43,10 +43,9 @@ impl Workspace {
         &self.root
     }
 
-    /// Leaves each path in a message as it is from the workspace.
-    pub fn without_own_path(&self, message: &str) -> String {
-        let prefix = |folder: &PathBuf| folder.join("").display().to_string();
-        self.allowed.iter().rev().fold(message.into(), |message, folder| message.replace(&prefix(folder), ""))
+    /// The root, and then any folder of runs that was named at the start.
+    pub fn folders(&self) -> impl Iterator<Item = PathBuf> {
+        self.allowed.iter().rev().cloned()
     }
 
     /// Links to folders are not followed.

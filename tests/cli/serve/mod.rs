@@ -7,6 +7,7 @@ mod corrections;
 mod editing;
 mod guards;
 mod home;
+mod links;
 mod page;
 mod provider;
 mod readings;

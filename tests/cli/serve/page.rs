@@ -31,6 +31,12 @@ impl Page {
         self
     }
 
+    /// Where each link leads, within the workbench.
+    pub fn links(&self) -> Vec<String> {
+        let links = self.html.split("<a").filter_map(|tag| attribute(tag.split_once('>')?.0, "href"));
+        links.filter(|link| link.starts_with(['/', '#'])).collect()
+    }
+
     pub fn value(&self, name: &str) -> String {
         self.fields().into_iter().find(|(each, _)| each == name).unwrap_or_default().1
     }

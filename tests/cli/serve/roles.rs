@@ -76,6 +76,7 @@ const EXPECTED: &str = "
     /runs/{run}/question                  | member approver | member approver
     /runs/{run}/answer/{number}           | author          | author
     /runs/{run}/close                     | approver        | approver
+    /runs/{run}/lift                      | approver        | approver
     /cases/{case}/remove                  | author          | author
 ";
 

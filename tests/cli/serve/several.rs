@@ -94,6 +94,25 @@ fn no_page_leads_to_the_servers_files_or_to_another_host() {
 }
 
 #[test]
+fn no_error_says_where_on_the_server_the_workspace_is() {
+    let sandbox = workspace();
+    let workbench = SharedWorkbench::start(&mut sandbox.command("serve"));
+    let [author, approver] = ["first", "senior"].map(|id| workbench.sign_in(id));
+    let form = approver.get(DECIDE);
+    // The lock cannot be opened, a run cannot be read, and nor can the case's history.
+    sandbox.write("runs/.acts.lock/in-the-way", "");
+    sandbox.write("runs/broken/manifest.json", "{");
+    sandbox.write("case/.history/000001-edit.json", "{");
+    let pages = [
+        approver.send(&form, &[("action", "DEFER"), ("rationale", "A test")]).says("“runs/.acts.lock”"),
+        author.get("/").says("runs/broken/manifest.json"),
+        author.get(&at("/history")).says("000001-edit.json"),
+    ];
+    let folder = sandbox.path("").file_name().unwrap().display().to_string();
+    pages.iter().for_each(|page| assert!(!page.html.contains(&folder), "{}", page.text()));
+}
+
+#[test]
 fn only_the_person_who_started_a_run_can_cancel_it() {
     let (sandbox, (go_on, held)) = (workspace(), std::sync::mpsc::channel::<()>());
     let model = Server::start(move |_| held.recv().unwrap_or_default());

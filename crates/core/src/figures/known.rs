@@ -1,8 +1,8 @@
 //! The figures that any sentence may use without citing evidence: the brief's, the assumptions' and the engine's.
 
-use super::written::{Unit, figures, in_digits};
+use super::written::{Unit, Written, figures, in_digits};
 use crate::appraisal::{Appraisal, OptionAppraisal};
-use crate::case::{Case, Definition, Term};
+use crate::case::{Case, Definition, Evidence, Term};
 use crate::findings::FindingKind;
 use crate::money::threshold_as_shown;
 use crate::records::words;
@@ -15,8 +15,12 @@ pub struct Known {
 }
 
 pub fn in_text(text: &str) -> Vec<Known> {
+    of_written(figures(&in_digits(text, true)))
+}
+
+pub fn of_written(figures: Vec<Written>) -> Vec<Known> {
     let mut known = Vec::new();
-    for written in figures(&in_digits(text, true)) {
+    for written in figures {
         known.extend(written.borrowed.map(|(factor, unit)| Known { value: written.value * factor, unit }));
         known.push(Known { value: written.value, unit: written.unit });
     }
@@ -90,10 +94,30 @@ pub fn in_workings(case: &Case, appraisal: Option<&Appraisal>) -> Vec<Known> {
 }
 
 pub fn in_case(case: &Case, appraisal: Option<&Appraisal>) -> Vec<Known> {
+    [in_economics(case, appraisal), in_request(case)].concat()
+}
+
+/// The figures in the title, the question and the objectives.
+pub fn in_request(case: &Case) -> Vec<Known> {
+    let brief = &case.brief;
+    [&brief.title, &brief.decision_requested]
+        .into_iter()
+        .chain(&brief.strategic_objectives)
+        .flat_map(|text| in_text(text))
+        .collect()
+}
+
+pub fn in_item(item: &Evidence) -> Vec<Known> {
+    let texts = [&item.claim, &item.source].into_iter().chain(&item.period).chain(&item.quote);
+    texts.flat_map(|text| in_text(text)).collect()
+}
+
+/// The ask comes first.
+pub fn in_economics(case: &Case, appraisal: Option<&Appraisal>) -> Vec<Known> {
     let (brief, money) = (&case.brief, Unit::Money(case.currency().0.into()));
     let mut known = vec![Known { value: brief.ask.amount, unit: money.clone() }];
-    let mut texts = vec![&brief.title, &brief.decision_requested, &brief.ask.duration];
-    texts.extend(brief.strategic_objectives.iter().chain(&brief.deadline).chain(&brief.alternatives));
+    let mut texts = vec![&brief.ask.duration];
+    texts.extend(brief.deadline.iter().chain(&brief.alternatives));
     texts.extend(case.stages().iter().flat_map(|stage| stage.duration.iter().chain(&stage.label)));
     texts.extend(case.assumptions.iter().flat_map(|assumption| &assumption.label));
 

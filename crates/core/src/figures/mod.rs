@@ -1,11 +1,13 @@
 //! Models never compute: each figure in their text must be the engine's or the cited evidence's, with its sign and
 //! at the precision written. A figure that only the sponsor's words hold may be repeated only as the sponsor's.
 
+mod claims;
 mod known;
 mod quoted;
 mod sums;
 mod written;
 
+pub use claims::Claims;
 pub use known::numbers_in;
 pub use quoted::unquoted;
 
@@ -71,10 +73,7 @@ pattern!(ORDINAL, r"(?i)\b(?:years?|quarters?|months?|periods?|stage|phase)\s*$"
 
 impl Figures {
     pub fn new(case: &Case, appraisal: Option<&Appraisal>) -> Self {
-        let by_item = case.evidence.iter().map(|item| {
-            let texts = [&item.claim, &item.source].into_iter().chain(&item.period).chain(&item.quote);
-            (item.id.clone(), texts.flat_map(|text| known::in_text(text)).collect())
-        });
+        let by_item = case.evidence.iter().map(|item| (item.id.clone(), known::in_item(item)));
         let other_ids = case.assumptions.iter().map(|each| &each.id).chain(case.stages().iter().map(|each| &each.id));
         Self {
             common: known::in_case(case, appraisal),
@@ -121,6 +120,14 @@ impl Figures {
         self.common.extend(known::in_text(text));
     }
 
+    /// Allows the figures of what seats wrote, except that the sponsor's are still only the sponsor's.
+    pub fn allow_repeated(&mut self, text: &str) {
+        let text = written::in_digits(text, true);
+        let mut figures = written::figures(&text);
+        figures.retain(|figure| !figure.is_among(&text, &self.sponsors));
+        self.common.extend(known::of_written(figures));
+    }
+
     /// The evidence that a text names by id.
     pub fn cited_in(&self, text: &str) -> Vec<String> {
         ID.find_iter(text).filter_map(|id| self.item(id.as_str())).cloned().collect()
@@ -142,11 +149,8 @@ impl Figures {
         let inline = self.cited_in(text);
         let of = |id: &String| self.by_item.get(id).into_iter().flatten();
         let cited: Vec<&Known> = refs.iter().chain(&inline).flat_map(of).collect();
-        let mut known: Vec<&Known> =
-            self.common.iter().chain(cited.clone()).chain(nearby.iter().flat_map(of)).collect();
-        if !self.sponsors.is_empty() && SPONSOR.is_match(text) {
-            known.extend(&self.sponsors);
-        }
+        let known: Vec<&Known> = self.common.iter().chain(cited.clone()).chain(nearby.iter().flat_map(of)).collect();
+        let names_the_sponsor = !self.sponsors.is_empty() && SPONSOR.is_match(text);
         let text = match self.without_ids(text) {
             Ok(text) => written::in_digits(&text, false),
             Err(invented) => return vec![invented],
@@ -158,10 +162,8 @@ impl Figures {
                 figure.tolerance = figure.tolerance.max(figure.value.abs() * ROUGH_WITHIN);
             }
         }
-        let is_known = |figure: &Written| {
-            self.counts_time(&text, figure)
-                || known.iter().any(|each| figure.fits(&each.unit) && figure.states(&text, each.value))
-        };
+        let is_known =
+            |figure: &Written| self.counts_time(&text, figure) || figure.is_among(&text, known.iter().copied());
         let mut stands: Vec<bool> = figures.iter().map(is_known).collect();
         while self.accepts_sums && stands.contains(&false) {
             let stated = figures.iter().zip(&stands).filter(|(_, stands)| **stands);
@@ -175,11 +177,11 @@ impl Figures {
         }
         let fault = |(figure, stands): (&Written, bool)| {
             let shown = text[figure.span.clone()].trim();
-            match stands {
+            // A claim may be quoted, but is no operand: the result would pass for a computed figure.
+            let is_claimed = !stands && figure.is_among(&text, &self.sponsors);
+            match stands || is_claimed && names_the_sponsor {
                 true => self.misnamed(&text, figure).map(|name| format!("{shown} is not the current {name}")),
-                false
-                    if self.sponsors.iter().any(|each| figure.fits(&each.unit) && figure.states(&text, each.value)) =>
-                {
+                false if is_claimed => {
                     Some(format!("the figure {shown} is only the sponsor's claim, and the text does not say so"))
                 }
                 false => Some(format!("the figure {shown} is neither in the economics nor in the evidence cited")),
@@ -252,6 +254,10 @@ impl Written {
         if matches!(self.unit, Unit::Money(_)) && self.value.abs() >= 1e4 && self.value % last_place == 0.0 {
             self.tolerance = self.tolerance.max(last_place / 2.0);
         }
+    }
+
+    fn is_among<'a>(&self, text: &str, known: impl IntoIterator<Item = &'a Known>) -> bool {
+        known.into_iter().any(|each| self.fits(&each.unit) && self.states(text, each.value))
     }
 
     /// A loss may be written without its minus sign.

@@ -77,3 +77,14 @@ fn a_figure_of_the_sponsor_may_be_repeated_only_as_the_sponsors() {
         assert!(figures.check("The sponsor says that we lose £910k.", &[]).is_err());
     }
 }
+
+#[test]
+fn nothing_is_worked_out_from_a_figure_of_the_sponsor_and_repeating_it_does_not_make_it_known() {
+    let case = with("[sponsor_words]\nneed = 'We lose £730k a year, and £90k in fines.'\n").unwrap();
+    let mut figures = Figures::with_sums(&case, None);
+    let sum = figures.check("The sponsor's £730k and £90k make £820k.", &[]).unwrap_err();
+    assert!(sum.contains("£820k is neither"), "{sum}");
+    figures.allow_repeated("The sponsor's £730k is doubtful, and £55k is not.");
+    assert_eq!(figures.check("It is £55k.", &[]), Ok(()));
+    assert!(figures.check("We lose £730k.", &[]).unwrap_err().contains("only the sponsor's claim"));
+}

@@ -84,6 +84,7 @@ impl Act {
     pub(super) fn approves(&self) -> bool {
         match self {
             Self::Decision(_) | Self::Correction(_) | Self::Referral(_) | Self::Countersignature(_) => true,
+            Self::Panel(super::panel::PanelAct::Lifting(_)) => true,
             Self::CourseChange(change) => change.course == Course::Continue,
             _ => false,
         }

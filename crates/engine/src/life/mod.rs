@@ -12,6 +12,7 @@ mod countersign;
 mod course;
 mod decide;
 mod event;
+mod fallen;
 mod first_view;
 mod funding;
 mod history;
@@ -49,6 +50,7 @@ pub use event::{
     Act, Correction, Countersignature, Course, CourseChange, Decision, Event, Exception, FirstView, Gate, Place,
     Referral, Refused, ReviewCorrection,
 };
+pub use fallen::Fallen;
 pub use first_view::{FirstViewForm, first_view};
 pub use funding::{Funding, cost_of_option};
 pub use history::{Filed, History, Miss, Release, ReviewEntry, State, Trip};

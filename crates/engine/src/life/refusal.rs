@@ -85,6 +85,7 @@ pub enum Field {
     OnlyIf,
     Blocker,
     BlockerCite,
+    Holder,
     Quote,
     Question,
     Text,

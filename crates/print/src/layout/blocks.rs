@@ -51,12 +51,11 @@ impl Place {
 
 impl Setter {
     pub fn new(width: f64, document: &Document, views: &[Part]) -> Self {
-        let mut names = Vec::new();
-        find_anchors(&document.opening, &mut names);
-        find_anchors(&document.second_page, &mut names);
+        let mut names: Vec<&str> =
+            document.opening.iter().chain(&document.second_page).flat_map(Block::anchors).collect();
         for view in views {
             names.extend(view.id);
-            find_anchors(&view.blocks, &mut names);
+            names.extend(view.blocks.iter().flat_map(Block::anchors));
         }
         Self {
             width,
@@ -219,23 +218,5 @@ impl Setter {
     fn place(&mut self, name: Option<&str>) -> Option<usize> {
         let number = *self.anchors.get(name?)?;
         self.placed.insert(number).then_some(number)
-    }
-}
-
-fn find_anchors<'a>(blocks: &'a [Block], names: &mut Vec<&'a str>) {
-    for block in blocks {
-        match block {
-            Block::Items(items) => names.extend(items.iter().filter_map(|item| item.anchor.as_deref())),
-            Block::Part(part) => {
-                names.extend(part.id);
-                find_anchors(&part.blocks, names);
-            }
-            Block::Fold(fold) => find_anchors(&fold.blocks, names),
-            Block::Sealed(sealed) => {
-                find_anchors(&sealed.cover, names);
-                find_anchors(&sealed.fold.blocks, names);
-            }
-            _ => {}
-        }
     }
 }

@@ -239,6 +239,35 @@ fn removing_the_last_awaited_member_unseals_nothing() {
 }
 
 #[test]
+fn an_approver_lifts_a_blocker_only_once_its_holder_has_left() {
+    let people = [USUAL[0], USUAL[2], ("sponsor", "approver"), USUAL[1]];
+    let office = Office::new(&people);
+    let lift = |id, holder, reason| {
+        panel::lift_blockers(&office.folder("one"), holder, reason, &office.actor(id), &ZonedDateTime::now())
+    };
+    office.view("ciso", objecting()).unwrap();
+    // A sealed blocker is refused as one that is not there would be.
+    assert_eq!(refusal(lift("chair", "ciso", "A test.")).1, "holder");
+    office.view("cfo", plain(Action::Pilot)).unwrap();
+    assert!(lift("chair", "ciso", "A test.").unwrap_err().message.contains("still on the committee"));
+
+    office.list(&people[..3]);
+    assert_eq!(refusal(office.pilot("one", "chair", None)).1, "release_reason");
+    for id in ["cfo", "sponsor"] {
+        assert_eq!(refusal(lift(id, "ciso", "A test.")).0, ErrorKind::Forbidden);
+    }
+    assert_eq!(refusal(lift("chair", "ciso", " ")).1, "reason");
+    let repeated = [(); 2].map(|()| lift("chair", "ciso", "The retest passed.").unwrap().repeated);
+    assert_eq!(repeated, [false, true]);
+    assert_eq!(record::validate(&office.folder("one")).unwrap().breaches, []);
+    office.pilot("one", "chair", None).unwrap();
+    let paper = office.paper("one");
+    let page_one = paper.split_once("The options").unwrap().0;
+    assert!(page_one.contains("Test chair lifted a blocker of Test ciso") && page_one.contains("The retest passed."));
+    assert!(!paper.contains("holds that money must wait"), "{paper}");
+}
+
+#[test]
 fn with_no_member_an_approver_gives_the_first_view() {
     let office = Office::new(&USUAL[2..]);
     assert_eq!(refusal(office.pilot("one", "chair", None)).0, ErrorKind::Sealed);

@@ -12,6 +12,8 @@ use std::ops::Range;
 /// As many columns as fit across A4.
 const PERIODS_PER_TABLE: usize = 7;
 
+const NO_CLASS: &str = "A cost that the case does not class as capital or operating is shown here as operating.";
+
 impl Analysis<'_> {
     pub fn cash_flow(&self) -> Vec<Block> {
         self.cash_flow_with(true)
@@ -67,7 +69,12 @@ impl Analysis<'_> {
             budget.map(|year| vec![text![&year.year], self.cell(year.capex), self.cell(year.opex)]).collect();
         let budget = (!budget.is_empty()).then(|| {
             let table = Table::new("Budget", &["Financial year", ">Capital", ">Operating"], budget);
-            Block::part("Budget needed", vec![Block::Table(Table { grid: true, ..table })])
+            let mut own = appraisal.lines.iter().filter(|line| side(line, &option.id).is_some());
+            let note = own.any(|line| line.kind == Kind::Cost && line.class.is_none()).then(|| Block::note(NO_CLASS));
+            Block::part(
+                "Budget needed",
+                [Block::Table(Table { grid: true, ..table })].into_iter().chain(note).collect(),
+            )
         });
         [Block::part("Cash flow", blocks)].into_iter().chain(budget).collect()
     }

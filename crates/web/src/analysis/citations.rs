@@ -1,13 +1,17 @@
 //! Turns an id into a link to its item.
 
-use crate::document::{Span, Text, text};
+use crate::document::{Span, Text, Tone, text};
 use kriterion_core::case::{Case, Evidence};
+use kriterion_core::figures::Claims;
 use kriterion_core::vocabulary::Attestation;
 use std::collections::BTreeMap;
 
 /// The things on a page that can be cited. Any other id stays as plain words, so no link leads nowhere.
 #[derive(Clone, Debug, Default)]
-pub struct Citations(BTreeMap<String, Target>);
+pub struct Citations {
+    targets: BTreeMap<String, Target>,
+    claims: Claims,
+}
 
 #[derive(Clone, Debug)]
 struct Target {
@@ -26,6 +30,17 @@ impl Citations {
         citations
     }
 
+    /// For a model's words: a passage that repeats one of these figures is marked.
+    pub fn marking(self, claims: Claims) -> Self {
+        Self { claims, ..self }
+    }
+
+    /// Badges, since a passage that is clipped keeps them.
+    fn claims_in(&self, passage: &str) -> Text {
+        let mark = |figure| text![" ", Text::badge(format!("{figure} is the sponsor's claim"), Tone::Caution)];
+        Text::join(self.claims.repeated_in(passage).into_iter().map(mark), "")
+    }
+
     pub fn add(&mut self, id: &str, title: &str) {
         self.insert(id, title, false);
     }
@@ -39,7 +54,7 @@ impl Citations {
             Some((end, _)) => format!("{}…", &title[..end]),
             None => title.into(),
         };
-        self.0.insert(id.into(), Target { title, simulated });
+        self.targets.insert(id.into(), Target { title, simulated });
     }
 
     pub fn cite(&self, id: &str) -> Text {
@@ -47,7 +62,7 @@ impl Citations {
     }
 
     pub fn cite_as(&self, id: &str, words: &str) -> Text {
-        let Some(target) = self.0.get(id) else { return words.into() };
+        let Some(target) = self.targets.get(id) else { return words.into() };
         let text = if target.simulated { format!("{words} (simulated)") } else { words.into() };
         Span::Cite { text, anchor: anchor(id), title: target.title.clone() }.into()
     }
@@ -67,7 +82,7 @@ impl Citations {
         let (mut done, mut at) = (0, 0);
         for piece in passage.split_inclusive(|c: char| c.is_whitespace() || "()[]\"';".contains(c)) {
             let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
-            let special = if looks_like_an_id(word) && self.0.contains_key(word) {
+            let special = if looks_like_an_id(word) && self.targets.contains_key(word) {
                 Some(self.cite(word))
             } else {
                 (word.starts_with('-') && word.len() < 20 && word.contains(char::is_numeric))
@@ -79,7 +94,7 @@ impl Citations {
             }
             at += piece.len();
         }
-        parts.push(passage[done..].into());
+        parts.extend([passage[done..].into(), self.claims_in(passage)]);
         Text::join(parts, "")
     }
 }

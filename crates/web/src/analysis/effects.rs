@@ -30,7 +30,7 @@ impl Analysis<'_> {
         let appraisal = self.appraisal?;
         let effects = Effects::of(&self.case, appraisal)?;
         let tables = effects.years.chunks(YEARS_PER_TABLE).map(|years| table(&effects, years, |it| self.cell(it)));
-        let budget = "The budget needed, above, is the option's own: it nets off nothing, and counts a cost with no class as operating.";
+        let budget = "The budget needed, above, is the option's own: it nets off nothing.";
         let budget = appraisal.workbook.is_none().then_some(budget);
         let notes = [explanation(&effects, appraisal)].into_iter().chain(budget.map(Text::from));
         Some(Block::part(TITLE, tables.chain(notes.map(Block::note)).collect()))

@@ -1,6 +1,6 @@
 //! Reaches every run of words in a block, to change it.
 
-use super::{Block, Item, Span, Text};
+use super::{Block, Document, Item, Span, Text};
 
 pub(crate) trait Reviser {
     fn text(&self, text: &mut Text);
@@ -9,7 +9,37 @@ pub(crate) trait Reviser {
     fn item(&self, _: &mut Item) {}
 }
 
+struct EachSpan<'a>(&'a dyn Fn(&mut Span));
+
+impl Reviser for EachSpan<'_> {
+    fn text(&self, text: &mut Text) {
+        text.0.iter_mut().for_each(self.0);
+    }
+}
+
+impl Document {
+    pub fn revise_spans(&mut self, revise: &dyn Fn(&mut Span)) {
+        let views = self.views.iter_mut().flat_map(|view| &mut view.blocks);
+        self.opening.iter_mut().chain(&mut self.second_page).chain(views).for_each(|block| block.revise_spans(revise));
+    }
+}
+
 impl Block {
+    /// The places in it that a link can lead to.
+    pub fn anchors(&self) -> Vec<&str> {
+        match self {
+            Self::Items(items) => items.iter().filter_map(|item| item.anchor.as_deref()).collect(),
+            Self::Part(part) => part.id.into_iter().chain(part.blocks.iter().flat_map(Self::anchors)).collect(),
+            Self::Fold(fold) => fold.blocks.iter().flat_map(Self::anchors).collect(),
+            Self::Sealed(sealed) => sealed.cover.iter().chain(&sealed.fold.blocks).flat_map(Self::anchors).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn revise_spans(&mut self, revise: &dyn Fn(&mut Span)) {
+        self.revise(&EachSpan(revise));
+    }
+
     /// A chart's lettering and a table's headings are left as they are.
     pub(crate) fn revise(&mut self, reviser: &impl Reviser) {
         let inside = |blocks: &mut [Self]| blocks.iter_mut().for_each(|block| block.revise(reviser));
@@ -60,7 +90,7 @@ impl Span {
         words_of!(self)
     }
 
-    pub(crate) fn words_mut(&mut self) -> &mut String {
+    pub fn words_mut(&mut self) -> &mut String {
         words_of!(self)
     }
 }

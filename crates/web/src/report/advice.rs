@@ -49,7 +49,7 @@ impl Report<'_> {
         let terms =
             (0..most).flat_map(|at| lists.into_iter().filter_map(move |(kind, list)| Some((kind, list.get(at)?))));
         let terms = terms.filter(|_| advice.action.funds(advice.amount));
-        terms.map(|(kind, term)| text![Text::strong(kind), " ", self.analysis.citations.prose(term)]).collect()
+        terms.map(|(kind, term)| text![Text::strong(kind), " ", self.seat_citations.prose(term)]).collect()
     }
 
     /// Only an audit's memo has more than one.

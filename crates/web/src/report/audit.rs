@@ -149,7 +149,7 @@ impl Report<'_> {
             let correction = audit.correction(&scenario.correction)?;
             let said = text![
                 Text::strong(format!("The NPV is {} if this happens:", self.short(scenario.npv))),
-                format!(" {} ", sentence(&scenario.event)),
+                text![" ", self.seat_citations.prose(&sentence(&scenario.event)), " "],
                 self.correction(correction),
             ];
             Some(Block::notice(Tone::Neutral, ("scenario", &correction.id), said))
@@ -187,7 +187,10 @@ impl Report<'_> {
             text![
                 format!("Not applied: {standing}. Alone, it would make the NPV {}. ", self.short(each.proposal.npv)),
                 self.change(&each.proposal),
-                correction.event.as_ref().map(|event| format!(" It depends on this: {}", sentence(event))),
+                correction
+                    .event
+                    .as_ref()
+                    .map(|event| text![" It depends on this: ", self.seat_citations.prose(&sentence(event))]),
                 self.quotes(&correction.quotes)
             ]
         };
@@ -269,7 +272,7 @@ impl Report<'_> {
 
     fn correction(&self, each: &Reviewed<Priced>) -> Text {
         let correction = &each.proposal.correction;
-        let reason = self.analysis.citations.prose(&sentence(&correction.reason));
+        let reason = self.seat_citations.prose(&sentence(&correction.reason));
         text![self.change(&each.proposal), " ", reason, self.quotes(&correction.quotes)]
     }
 
@@ -287,7 +290,7 @@ impl Report<'_> {
     }
 
     fn constraint(&self, each: &Reviewed<Constraint>) -> Text {
-        let said = self.analysis.citations.prose(&sentence(&each.proposal.text));
+        let said = self.seat_citations.prose(&sentence(&each.proposal.text));
         text![said, self.quotes(std::slice::from_ref(&each.proposal.quote))]
     }
 

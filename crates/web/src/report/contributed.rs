@@ -19,7 +19,8 @@ impl Report<'_> {
     /// A sentence on past forecasts, beside the overrun that would erase the NPV.
     pub(super) fn track_record(&self) -> Option<Text> {
         let record = TrackRecord::load(&runs_dir_of(&self.run.folder), &self.account.case_id).ok()?;
-        crate::track_record::sentence(&record).map(Text::from)
+        let is_measured = record.costs.is_some() || record.benefits.is_some();
+        crate::track_record::sentence(&record).filter(|_| is_measured).map(Text::from)
     }
 
     /// Stands before the seats' positions.

@@ -23,7 +23,11 @@ impl Report<'_> {
             let text = text![Text::strong("Undecided"), Text::aside("No decision is recorded on this paper")];
             let who = format!("Only a person can decide. This decision rests with: {owner}.");
             let blocks = vec![Block::notice(Tone::Neutral, ("decision", state), text), Block::paragraph(who)];
-            return Block::region("decision", "The human decision", blocks);
+            return Block::region(
+                "decision",
+                "The human decision",
+                blocks.into_iter().chain(self.fallen_referral()).collect(),
+            );
         };
         let corrected = self.life.events.iter().rev().find_map(|event| match event.act.in_effect() {
             Act::Correction(correction) => Some(text![&correction.reason]),
@@ -56,7 +60,7 @@ impl Report<'_> {
             blocks.push(Block::notice(Tone::Caution, ("contract", "missing"), text));
         }
         blocks.extend(Block::listed("Decided since", self.decided_since(decision)));
-        blocks.extend(referral);
+        blocks.extend(referral.or_else(|| self.fallen_referral()));
         Block::region("decision", "The human decision", blocks)
     }
 

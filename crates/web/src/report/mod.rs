@@ -23,6 +23,7 @@ use crate::document::{Block, Document, Part, Text, text};
 use crate::sponsor;
 use crate::wording::clip;
 use kriterion_core::case::Evidence;
+use kriterion_core::figures::Claims;
 use kriterion_core::findings::Finding;
 use kriterion_engine::Result;
 use kriterion_engine::life::{Account, Life};
@@ -61,7 +62,9 @@ pub struct Report<'a> {
     analysis: Analysis<'a>,
     /// The case with the upheld corrections applied.
     corrected: Option<Analysis<'a>>,
-    /// The analysis's citations, and the challenges too. Only sealed blocks may use these.
+    /// For what a model wrote: the analysis's citations, and a mark on any figure that is only the sponsor's.
+    seat_citations: Citations,
+    /// Those, and the challenges too. Only sealed blocks may use these.
     sealed_citations: Citations,
     is_beside: Box<dyn Fn(&str) -> bool + 'a>,
 }
@@ -74,20 +77,25 @@ impl<'a> Report<'a> {
         }
         let withdrawn = run.since.iter().flat_map(|since| &since.withdrawn);
         withdrawn.chain(&run.case.injection.evidence).for_each(|item| analysis.citations.add_evidence(item));
-        let mut sealed_citations = analysis.citations.clone();
+        let corrected = run.corrected_case().zip(run.deliberation.corrected.as_ref());
+        let mut states = vec![(&run.case, run.appraisal.as_ref())];
+        states.extend(run.revised_case.as_ref().map(|case| (case, run.latest_appraisal())));
+        states.extend(corrected.as_ref().map(|(case, appraisal)| (case, Some(*appraisal))));
+        let seat_citations = analysis.citations.clone().marking(Claims::new(&states));
+        let mut sealed_citations = seat_citations.clone();
         for point in run.deliberation.challenges.iter().flatten().chain(minds::cited_points(&run.deliberation)) {
             sealed_citations.add(&point.id, &point.content);
         }
         for id in run.deliberation.audit.iter().flat_map(|audit| audit.ids()) {
             sealed_citations.add(&id, "A proposal of the audit");
         }
-        let corrected = run.corrected_case().zip(run.deliberation.corrected.as_ref());
         Self {
             run,
             life,
             account: Account::alone(run, life),
             corrected: corrected.map(|(case, appraisal)| analysis.corrected(case, appraisal)),
             analysis,
+            seat_citations,
             sealed_citations,
             is_beside: Box::new(|_| false),
         }

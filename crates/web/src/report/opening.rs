@@ -1,5 +1,6 @@
 //! What a reader meets first: the money and the value, and anything that limits how far to trust the paper.
 
+use super::references::References;
 use super::{Advice, Report};
 use crate::analysis::Analysis;
 use crate::document::{Block, Span, Text, Tile, Tone, text};
@@ -71,7 +72,10 @@ impl Report<'_> {
 
     /// The account and the figures, for a person who has yet to give a view.
     pub fn figures_without_advice(&self) -> Vec<Block> {
-        self.figures(Advice::Omitted, self.account_in_parts())
+        let (mut blocks, references) = (self.figures(Advice::Omitted, self.account_in_parts()), References::of(self));
+        blocks.splice(0..0, self.fallen_referral());
+        blocks.iter_mut().for_each(|block| block.revise_spans(&|span| references.point_at_the_paper(span)));
+        blocks
     }
 
     /// What the first page says of the money and the value, with nothing cut.
@@ -121,18 +125,24 @@ impl Report<'_> {
     fn released_tile(&self) -> Tile {
         let account = &self.account;
         let value = crate::account::sum(&account.currency, account.released, account.amount_not_set);
-        let note =
-            if account.is_funded() { "By all decisions on record." } else { "No decision on record releases any." };
+        let note = match (account.is_funded(), account.awaiting.is_empty()) {
+            (true, true) => "By all decisions that stand.",
+            (true, false) => "Without what awaits a countersignature.",
+            (false, true) => "No decision on record releases any.",
+            (false, false) => "None, until it is countersigned.",
+        };
         let note = crate::account::marked_as_funded(account).map_or(note.into(), |marked| format!("{marked}."));
         Tile { label: RELEASED, value, note: note.into() }
     }
 
-    /// The money at risk is for the next stage alone. It would contradict a decision, or advice to release all or nothing.
+    /// The money at risk is for the next stage alone. It would contradict a decision, even one that was only
+    /// referred, or advice to release all or nothing.
     fn is_next_stage_open(&self, advice: Advice) -> bool {
         let shown = self.audit().and(self.recommendation()).filter(|_| advice == Advice::Open);
         let is_all_or_nothing = shown.is_some_and(|it| it.action == Action::Scale || !it.action.funds(it.amount));
         let is_current = !self.account.is_funded() || self.run.case.brief.ask.released >= Some(self.account.released);
-        self.life.decision.is_none() && self.awaiting().is_none() && is_current && !is_all_or_nothing
+        let is_referred = !self.account.awaiting.is_empty() || self.fallen_referral().is_some();
+        self.life.decision.is_none() && !is_referred && is_current && !is_all_or_nothing
     }
 
     /// Says what the tiles leave out.

@@ -103,6 +103,15 @@ impl References {
         words.split_inclusive(|letter| !in_id(letter)).map(rename).collect()
     }
 
+    /// For a page that keeps the ids, and links to the paper.
+    pub(super) fn point_at_the_paper(&self, span: &mut Span) {
+        if let Span::Cite { anchor, .. } = span
+            && let Some(id) = self.ids_by_anchor.get(anchor)
+        {
+            *anchor = self.anchor(id);
+        }
+    }
+
     fn anchor(&self, id: &str) -> String {
         self.by_id.get(id).map_or(anchor(id), |reference| anchor(&reference.short.replace(' ', "-")))
     }

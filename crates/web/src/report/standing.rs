@@ -20,9 +20,14 @@ impl Report<'_> {
         self.account.history.awaiting_on(&self.run.folder.id())
     }
 
+    pub(super) fn fallen_referral(&self) -> Option<Block> {
+        self.account.history.fallen_on(&self.run.folder.id()).map(crate::authority::fallen)
+    }
+
     pub(super) fn status(&self) -> Text {
         match self.life.decision {
             Some(_) => account::state(&self.account),
+            None if !self.account.faults.is_empty() => account::state(&self.account),
             None => account::badge(self.state()),
         }
     }

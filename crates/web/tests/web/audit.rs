@@ -118,3 +118,18 @@ fn a_break_even_value_that_is_past_belief_is_left_off_the_first_page() {
         assert!(!page_one(&run, Advice::Folded).contains("Has to be"), "{value}");
     }
 }
+
+#[test]
+fn a_figure_that_only_the_sponsor_gives_is_marked_however_a_seat_words_it() {
+    let mut run = audited("blockers", "bl:1", 3);
+    run.case.sponsor_words.need = Some("We would save £9m, for the £400k asked.".into());
+    run.case.brief.strategic_objectives = vec!["Cut complaints by 37%.".into()];
+    let vouching = "The sponsor is right. It saves £9m for £400k, and complaints fall by 37%.";
+    run.deliberation.audit.as_mut().unwrap().blockers[0].proposal.text = vouching.into();
+    run.deliberation.recommendation.as_mut().unwrap().narrative = Some(vouching.into());
+    for page in [page_one(&run, Advice::Open), paper(&run, Advice::Open).markdown().replace('\\', "")] {
+        let [said, marks @ ..] =
+            [vouching, "£9m is the sponsor's claim", "37% is the sponsor's claim"].map(|it| page.matches(it).count());
+        assert!(said >= 2 && marks == [said; 2] && !page.contains("£400k is the sponsor's"), "{page}");
+    }
+}

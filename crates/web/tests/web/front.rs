@@ -58,7 +58,11 @@ fn page_one_names_the_resolution_and_page_two_has_the_rest() {
     assert_says(&seen(&sought.second_page), &second);
     assert_says(&seen(&sought.second_page), &["The effect on profit is not known: the case does not say which costs"]);
 
-    let taken = seen(&document(&full(runs.path()), Advice::Folded).opening);
+    assert_says(&words(&sought.html()), &["does not class as capital or operating is shown here as operating"]);
+
+    let taken = document(&full(runs.path()), Advice::Folded);
+    assert_says(&seen(&taken.second_page), &["Pilot, 12 weeks £415k released"]);
+    let taken = seen(&taken.opening);
     assert_says(
         &taken,
         &["Resolution taken", "Release £415,000 for a pilot.", "Targets met 0 of 1", "Latest NPV -£1.81m"],

@@ -191,7 +191,7 @@ fn decision_form(record: &Record, page_request: &PageRequest, asked: &[Asked]) -
     if asked.contains(&Asked::ConfirmAmount) {
         fields.push(Field::tick("confirm_amount", "Yes, release this money now", false));
     }
-    if Objections::of(&record.account.history) != Objections::default() {
+    if !Objections::of(&record.account.history).sentences().is_empty() {
         let reason = Field::long("release_reason", "Why money is released all the same").one_of_several();
         fields.push(reason.hint(
             "Needed to release money past a blocker or an open question, beyond the ask, or against a budget round.",

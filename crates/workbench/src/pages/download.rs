@@ -25,7 +25,9 @@ pub fn buttons(address: &str) -> [Link; 3] {
 /// The file, in the format of the address's ending. A file cannot show a warning, so `page` shows any first.
 pub fn reply(app: &App, page_request: &PageRequest, document: &Document, subject: &str, page: Page) -> Answer {
     let format = Format::of_name(Path::new(&page_request.path)).ok_or_else(|| Failure::missing("page"))?;
-    let paper = paper::write(document, format, subject, app.workspace.root())?;
+    let mut document = document.clone();
+    document.revise_spans(&|span| app.server_paths.hide_in_span(span));
+    let paper = paper::write(&document, format, subject, app.workspace.root())?;
     if paper.warnings.is_empty() || page_request.get("anyway") == "yes" {
         return Ok(Reply::Download { name: paper.name, kind: format.media_type(), bytes: paper.bytes });
     }

@@ -29,7 +29,8 @@ fn show(app: &App, page_request: &PageRequest) -> Answer {
 
 fn download(app: &App, page_request: &PageRequest) -> Answer {
     let (_, history) = open(app, page_request)?;
-    let (name, text) = (format!("{}-history.csv", history.case_id), format!("{BYTE_ORDER_MARK}{}", history.csv()));
+    let (name, mut text) = (format!("{}-history.csv", history.case_id), format!("{BYTE_ORDER_MARK}{}", history.csv()));
+    app.server_paths.hide_in(&mut text);
     Ok(Reply::Download { name, kind: "text/csv; charset=utf-8", bytes: text.into_bytes() })
 }
 

@@ -10,7 +10,7 @@ use crate::jobs::Liveness;
 use crate::page::{Link, Page, link, segment, with_aside};
 use crate::page_request::{Answer, Failure, PageRequest, Reply};
 use kriterion_engine::life::{Account, Act, Life, Recorded};
-use kriterion_engine::store::{Manifest, Run, Status};
+use kriterion_engine::store::{Manifest, Run, RunFolder, Status};
 use kriterion_engine::workspace::{People, Role};
 use kriterion_web::document::{Block, Document, Text};
 use kriterion_web::wording::{date, time, word};
@@ -34,6 +34,7 @@ pub struct Listed {
     pub life: Life,
     pub liveness: Liveness,
     audience: Audience,
+    awaits_countersignature: bool,
 }
 
 /// Who gives views and decides in this workspace.
@@ -103,9 +104,15 @@ pub fn list(app: &App) -> Vec<Listed> {
         Ok(Some(people)) if people.with_role(Role::Member).next().is_some() => Audience::MembersAndApprovers,
         _ => Audience::Approvers,
     };
-    let listed = |folder| {
+    let listed = |folder: RunFolder| {
         let (manifest, liveness) = app.runs.look(&folder).ok()?;
-        Some(Listed { id: folder.id(), manifest, life: Life::load(&folder).ok()?, liveness, audience })
+        let (id, life) = (folder.id(), Life::load(&folder).ok()?);
+        // An act under another run may have made a referral lapse, and only the account knows that.
+        let is_referred = life.decision.is_none() && life.events.iter().any(|it| matches!(it.act, Act::Referral(_)));
+        let awaits_countersignature = is_referred
+            && app.workspace.runs_dir().is_ok()
+            && Account::of_run(&folder).is_ok_and(|account| account.history.awaiting_on(&id).is_some());
+        Some(Listed { id, manifest, life, liveness, audience, awaits_countersignature })
     };
     let mut runs: Vec<Listed> = app.workspace.runs().unwrap_or_default().into_iter().filter_map(listed).collect();
     runs.sort_by_key(|run| std::cmp::Reverse(run.manifest.started_at));
@@ -144,11 +151,9 @@ impl Listed {
 
     /// For a run that is complete and has no decision.
     fn next_step(&self) -> &'static str {
-        let mut acts = self.life.events.iter().map(|event| &event.act);
-        let referral = acts.rfind(|act| matches!(act, Act::Referral(_) | Act::Refused(_)));
         let takes_views = !self.manifest.has_no_model() || self.audience == Audience::MembersAndApprovers;
         match (self.audience, takes_views && self.life.awaits_first_view()) {
-            _ if matches!(referral, Some(Act::Referral(_))) => "Referred for countersignature",
+            _ if self.awaits_countersignature => "Referred for countersignature",
             _ if !self.life.panel().sealed.is_empty() => "Members are giving their views",
             (Audience::OnePerson, true) => "Ready for your view",
             (Audience::OnePerson, false) => "Ready for your decision",
@@ -199,7 +204,8 @@ impl Record {
             tabs.push(Link { marked: tab == "/corrections", ..Link::new("Corrections", self.url("/corrections")) });
         }
         tabs.extend(self.case_url("").map(|case| Link::new("Back to the case", case)));
-        Page::new(title).within(Link::new(&self.run.case.brief.title, self.case_url("").unwrap_or(self.url(""))), tabs)
+        let owner = Link::new(&self.run.case.brief.title, self.case_url("").unwrap_or(self.url("")));
+        Page::new(title).within(owner, tabs).drawing_on(self.url("/paper"))
     }
 
     pub fn has_advice(&self) -> bool {

@@ -18,6 +18,7 @@ pub enum PanelAct {
     Question(Question),
     Answer(Answer),
     Closing(Closing),
+    Lifting(Lifting),
 }
 
 /// A listed person, under the name that they had at the time.
@@ -74,6 +75,16 @@ pub struct Closing {
     pub reason: Option<String>,
 }
 
+/// An approver lifts the blockers of someone who no longer sits on the committee, and so cannot lift them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lifting {
+    pub person: Participant,
+    pub holder: Participant,
+    /// Only those that the approver could read. One in a view that was still sealed stands.
+    pub blockers: Vec<Constraint>,
+    pub reason: String,
+}
+
 /// What a decision was taken in spite of.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Despite {
@@ -93,6 +104,7 @@ impl PanelAct {
             Self::Question(_) => "question",
             Self::Answer(_) => "answer",
             Self::Closing(_) => "closing of views",
+            Self::Lifting(_) => "lifting of blockers",
         }
     }
 
@@ -101,7 +113,7 @@ impl PanelAct {
         match self {
             Self::View(_) | Self::Sealed { .. } | Self::Question(_) => &[Role::Member, Role::Approver],
             Self::Answer(_) => &[Role::Reader],
-            Self::Closing(_) => &[Role::Approver],
+            Self::Closing(_) | Self::Lifting(_) => &[Role::Approver],
         }
     }
 
@@ -111,7 +123,8 @@ impl PanelAct {
             | Self::Sealed { person, .. }
             | Self::Question(Question { person, .. })
             | Self::Answer(Answer { person, .. })
-            | Self::Closing(Closing { person, .. }) => person,
+            | Self::Closing(Closing { person, .. })
+            | Self::Lifting(Lifting { person, .. }) => person,
         }
     }
 
@@ -131,6 +144,10 @@ impl PanelAct {
             Self::Sealed { .. } => format!("{who} gave a view, which is sealed."),
             Self::Question(question) => format!("{who} asked: {}", question.text),
             Self::Answer(answer) => format!("{who} answered question {}: {}", answer.question, answer.text),
+            Self::Lifting(Lifting { holder, blockers, reason, .. }) => {
+                let blockers = Vec::from_iter(blockers.iter().map(|blocker| format!("“{}”", blocker.text))).join(", ");
+                format!("{who} lifted what {} held: {blockers}. Because: {reason}", holder.name)
+            }
             Self::Closing(Closing { unheard, reason, .. }) if unheard.is_empty() => {
                 format!("{who} closed the views.{}", because(reason))
             }

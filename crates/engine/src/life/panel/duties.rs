@@ -72,9 +72,12 @@ pub fn awaits_members(account: &Account, run: &str, people: &People) -> bool {
 /// Members give views. Where there is no member to hear, an approver gives one before reading the advice.
 pub fn may_give_view(account: &Account, actor: &Actor) -> Result<(), Refusal> {
     let (_, people) = listed(actor)?;
+    actor.require_role(roles_that_give_views(account, people), "give a view")
+}
+
+pub(super) fn roles_that_give_views(account: &Account, people: &People) -> &'static [Role] {
     let has_members = people.people.iter().any(|person| is_independent_member(account, person));
-    let roles: &[Role] = if has_members { &[Role::Member] } else { &[Role::Member, Role::Approver] };
-    actor.require_role(roles, "give a view")
+    if has_members { &[Role::Member] } else { &[Role::Member, Role::Approver] }
 }
 
 pub fn may_question(actor: &Actor) -> Result<(), Refusal> {

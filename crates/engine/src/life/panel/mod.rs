@@ -6,17 +6,19 @@
 mod act;
 mod closing;
 mod duties;
+mod lifting;
 mod objections;
 mod proposals;
 mod questions;
 mod state;
 mod view;
 
-pub use act::{Answer, Closing, Despite, PanelAct, Participant, Question, View};
+pub use act::{Answer, Closing, Despite, Lifting, PanelAct, Participant, Question, View};
 pub use closing::close;
 pub(super) use closing::{before_countersignature, before_decision};
 pub use duties::{Duty, Task, awaited, awaits_members, duties, may_answer, may_close, may_give_view, may_question};
-pub use objections::{HeldBlocker, Objections, OpenQuestion};
+pub use lifting::{lift_blockers, liftable};
+pub use objections::{HeldBlocker, LiftedBlocker, Objections, OpenQuestion};
 pub use proposals::{BlockerForm, CorrectionForm};
 pub use questions::{answer, question};
 pub(super) use state::out_of_order;

@@ -118,6 +118,8 @@ impl Panel {
                 self.awaited.clone_from(&closing.unheard);
                 self.closing = Some(closing.clone());
             }
+            // A blocker belongs to the case, and not to one run.
+            PanelAct::Lifting(_) => {}
         }
     }
 

@@ -1,6 +1,7 @@
 //! Checks a stored run against itself, and its signed acts against the list of people and an auditor's keys.
 
 mod actuals;
+mod edits;
 mod governance;
 mod recompute;
 mod replay;
@@ -60,6 +61,7 @@ pub enum Check {
     Signatures,
     Authority,
     Keys,
+    Edits,
 }
 
 /// A file's name, and what is wrong with it.

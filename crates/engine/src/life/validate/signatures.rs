@@ -1,6 +1,7 @@
 //! Who signed each act, whether they had the authority, and whether an act that was vouched for has gone.
 
 use super::{Check, Faults, Validation};
+use crate::case_folder::CaseFolder;
 use crate::life::log::Log;
 use crate::life::{Account, Act, Event, Filed, History, Life, State, authority, files, signed};
 use crate::store::{Run, RunFolder};
@@ -17,6 +18,8 @@ pub struct Auditor {
     pub checkpoint: Option<String>,
     /// Where to look for the list of people when the run lies in no workspace.
     pub workspace: Option<Workspace>,
+    /// The run's case. A run does not hold the history of its edits, so without this they are not checked.
+    pub case: Option<CaseFolder>,
 }
 
 /// How many of the run's acts are signed.
@@ -47,6 +50,9 @@ pub(super) fn check(run: &Run, life: &Life, log: &Log<'_>, auditor: &Auditor, re
         Err(fault) => return report.add(Check::Signatures, [log.bad_signatures(), vec![fault]].concat()),
     };
     super::actuals::check(run, workspace.as_ref(), &chain, auditor.keys.as_ref(), report);
+    if let Some(case) = &auditor.case {
+        super::edits::check(run, case, &chain, auditor.keys.as_ref(), report);
+    }
     if events.is_empty() && chain.events.is_empty() && !wanted {
         return;
     }

@@ -49,7 +49,8 @@ pub fn write(session: &mut Session<'_>, context: &Context, record: &Record<'_>) 
         let mut faults = record.misstatements(context, &memo);
         let mut figures = record.audit.figures(&context.case, context.appraisal.as_ref());
         // Each figure in the record was checked when it was written.
-        figures.allow(&data.to_string());
+        figures.allow_repeated(&data.to_string());
+        ["amount", "duration", "workings", "thresholds"].iter().for_each(|key| figures.allow(&data[key].to_string()));
         faults.extend(figures.faults(&memo, &[], &context.item_ids()));
         if faults.is_empty() { Ok(memo) } else { Err(faults.join("; ")) }
     })

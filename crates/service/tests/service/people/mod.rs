@@ -3,6 +3,7 @@
 mod audit;
 mod authority;
 mod list;
+mod page_one;
 
 use jiff::ZonedDateTime;
 use kriterion_core::case::Case;

@@ -17,7 +17,7 @@ impl Report<'_> {
         let mut unproven = self.unproven().into_iter();
         vec![
             Section::untitled().whole(self.labels(advice)).whole([self.heading_facts()]),
-            self.resolution(),
+            self.resolution().entries(self.other_referrals()),
             figures.whole(self.before_decision()).whole(unproven.next()).entries(unproven),
             self.what_blocks_it(),
             self.earlier_funding(),
@@ -61,8 +61,11 @@ impl Report<'_> {
     }
 
     fn earlier_funding(&self) -> Section {
-        let (notices, mut rest): (Vec<Block>, Vec<Block>) =
+        let (mut notices, mut rest): (Vec<Block>, Vec<Block>) =
             self.account_in_parts().into_iter().partition(|block| matches!(block, Block::Notice(_)));
+        // Referrals stand with the resolution, and must not read as earlier funding.
+        let is_awaited = |block: &Block| matches!(block, Block::Notice(notice) if notice.mark.0 == "countersignature");
+        notices.retain(|block| !is_awaited(block));
         if let Some(Block::Tiles(tiles)) = rest.last_mut().filter(|_| self.account.is_funded()) {
             tiles.insert(0, self.targets_tile());
         }
@@ -122,7 +125,7 @@ impl Report<'_> {
         let Some(shown) = self.audit().and(self.recommendation()).filter(|_| advice == Advice::Open) else {
             return section;
         };
-        let memo = shown.narrative.iter().flat_map(|memo| self.paragraphs(&self.analysis.citations, memo));
+        let memo = shown.narrative.iter().flat_map(|memo| self.paragraphs(&self.seat_citations, memo));
         section.whole([Self::verdict(shown)]).entries(memo).entries([Block::List(self.terms(shown))])
     }
 }

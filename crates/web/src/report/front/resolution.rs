@@ -1,6 +1,7 @@
 //! The resolution that is sought or was taken, in plain words and with its amount.
 
 use super::section::Section;
+use crate::authority;
 use crate::document::{Block, Text, Tone, text};
 use crate::report::Report;
 use crate::wording::{clip, date, name, quoted, stage};
@@ -16,11 +17,13 @@ impl Report<'_> {
         let section = |title: &str| Section::new(title, 1).keeping(1).found_in("decision").clipped(question);
         let Some(decision) = &self.life.decision else {
             let Some(awaiting) = self.account.history.awaiting_on(&self.run.folder.id()) else {
-                return section("Resolution sought").whole([Block::paragraph(self.sought())]);
+                let section = section("Resolution sought").whole([Block::paragraph(self.sought())]);
+                return section.clipped(self.fallen_referral());
             };
             let pending = " It releases nothing until it is countersigned.";
             let referred = text![self.taken(&awaiting.decision, "Referred", awaiting.time), pending];
-            let section = section("Resolution awaiting countersignature").whole([Block::paragraph(referred)]);
+            let referred = Block::notice(Tone::Caution, ("countersignature", "awaited"), referred);
+            let section = section("Resolution awaiting countersignature").whole([referred]);
             return section.clipped([self.reasons(&awaiting.decision)]);
         };
         let since = self.decided_since(decision).pop().map(|latest| {
@@ -28,7 +31,15 @@ impl Report<'_> {
         });
         let taken = text![self.taken(decision, "Decided", decision.time), self.signing().map(|it| text![" ", it])];
         let qualifiers = [self.reasons(decision)].into_iter().chain(Self::exception(decision)).chain(since);
+        let qualifiers = qualifiers.chain(self.fallen_referral());
         section("Resolution taken").whole([Block::paragraph(taken)]).clipped(qualifiers)
+    }
+
+    /// What awaits a countersignature on the case, apart from the resolution itself.
+    pub(super) fn other_referrals(&self) -> Vec<Block> {
+        let own = self.run.folder.id();
+        let others = self.account.awaiting.iter().filter(|it| it.run != own || self.life.decision.is_some());
+        others.map(|it| authority::awaiting_notice(it, it.run != own)).collect()
     }
 
     fn reasons(&self, decision: &Decision) -> Block {

@@ -44,7 +44,7 @@ impl Report<'_> {
         let skipped = if ladder.len() > STAGES_SHOWN_WHOLE { behind } else { 0 };
         let has_tests = ladder.iter().any(|rung| !rung.resolves.is_empty());
         let row = |rung: &Rung| {
-            let funded = self.is_funded(rung).then(|| text![" ", Text::badge("Funded", Tone::Good)]);
+            let funded = self.is_funded(rung).then(|| text![" ", self.funding_of(rung)]);
             let (length, second) = match has_tests {
                 true => (rung.duration.as_ref().map(|it| format!(", {it}")), self.tested_by(rung)),
                 false => (None, rung.duration.as_ref().into()),
@@ -64,6 +64,18 @@ impl Report<'_> {
             (skipped > 0).then(|| format!(" The table starts at stage {}.", skipped + 1)),
         ];
         section.entries([Block::table("Stages", &head, ladder[skipped..].iter().map(row))]).whole([Block::note(note)])
+    }
+
+    /// A decision may release more or less than its stage was planned to cost.
+    fn funding_of(&self, rung: &Rung) -> Text {
+        let decisions = self.account.history.releases.iter().map(|release| &release.decision);
+        let own = decisions.filter(|it| it.stage.as_ref() == Some(&rung.id) && it.currency == self.account.currency);
+        let released = own.filter_map(|decision| decision.amount).reduce(|sum, amount| sum + amount);
+        let short = |amount| self.account.currency().short(amount);
+        match released.map(short).filter(|released| *released != short(rung.amount)) {
+            Some(released) => Text::badge(format!("{released} released"), Tone::Caution),
+            None => Text::badge("Funded", Tone::Good),
+        }
     }
 
     /// A reference alone would not tell the reader what a stage is for.

@@ -1,6 +1,7 @@
 //! People on the committee: where they stand on a run, and the forms for what each may do next.
 
 mod close;
+mod lift;
 mod questions;
 mod view;
 
@@ -26,6 +27,7 @@ pub fn routes() -> Vec<Route> {
         // A sponsor answers whatever their role, so only the service can tell who may.
         Route::page("/runs/{run}/answer/{number}", questions::answer, Who::Everyone, Who::Everyone),
         Route::page("/runs/{run}/close", close::confirm, Who::Approvers, Who::Approvers),
+        Route::page("/runs/{run}/lift", lift::confirm, Who::Approvers, Who::Approvers),
     ]
 }
 
@@ -79,6 +81,9 @@ fn steps(record: &Record, page_request: &PageRequest, committee: &Committee) -> 
     }
     if is_sealed && record.awaits_people() && panel::may_close(account, actor).is_ok() {
         steps.push(Link::new("Close the views", record.url("/close")));
+    }
+    if !panel::liftable(account, actor).is_empty() {
+        steps.push(Link::new("Lift a former member's blockers", record.url("/lift")));
     }
     if is_open && !record.awaits_people() && account.may_decide(actor).is_ok() {
         steps.push(Link::main("Decide", record.url("/decide")));
