@@ -264,7 +264,10 @@ fn an_approver_lifts_a_blocker_only_once_its_holder_has_left() {
     let paper = office.paper("one");
     let page_one = paper.split_once("The options").unwrap().0;
     assert!(page_one.contains("Test chair lifted a blocker of Test ciso") && page_one.contains("The retest passed."));
-    assert!(!paper.contains("holds that money must wait"), "{paper}");
+    assert!(
+        !paper.contains("holds that money must wait") && page_one.contains("not been audited for a blocker"),
+        "{paper}"
+    );
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Page one: the resolution, the money and the value, and all that stands against them.
 
 use super::section::Section;
-use crate::document::{Block, Text, Tile, text};
+use crate::document::{Block, Text, Tile, Tone, text};
 use crate::report::audit::BRIDGE;
 use crate::report::{Advice, Report};
 use crate::wording::{clip, date, name, quoted, stage};
@@ -43,12 +43,14 @@ impl Report<'_> {
         let section = Section::new("What blocks it", 3).keeping(1);
         let blockers = [self.upheld_blockers(), self.other_blockers()].concat();
         let (duties, disputed) = (self.upheld_duties(), self.disputed_constraints());
+        // A lifted blocker or an open question does not say whether anything blocks it.
+        let may_block = |it: &Block| matches!(it, Block::Notice(it) if it.tone == Tone::Bad || it.mark.1 == "sealed");
         let clear = match self.audit() {
-            _ if !blockers.is_empty() => None,
+            _ if blockers.iter().any(may_block) => None,
             Some(_) if disputed.is_empty() => Some("The seats upheld no blocker."),
             Some(_) => Some("No blocker has a majority of the seats. These points are held by fewer:"),
             None if self.is_audit_sealed() => Some("Whether the seats found a blocker is sealed with their advice."),
-            None => Some("The evidence has not been audited for a blocker, and none is on record."),
+            None => Some("The evidence has not been audited for a blocker, and no one holds one."),
         };
         let trip = "A kill criterion has tripped: see below.";
         let trip = (!self.account.trips.is_empty()).then(|| Text::strong(trip));
