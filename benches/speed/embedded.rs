@@ -52,8 +52,9 @@ pub fn run(race: &Race, contender: Contender) -> Result<Lap> {
 
 /// Also gives the child's peak resident memory in bytes, mapped weights included.
 fn wait(child: Child) -> Result<(ExitStatus, u64)> {
-    // `rusage` is plain integers, and both pointers outlive the call.
+    // SAFETY: `rusage` is plain integers.
     let (mut status, mut usage) = (0, unsafe { std::mem::zeroed::<libc::rusage>() });
+    // SAFETY: both pointers outlive the call.
     let waited = unsafe { libc::wait4(child.id() as libc::pid_t, &mut status, 0, &mut usage) };
     ensure!(waited > 0, std::io::Error::last_os_error());
     Ok((ExitStatus::from_raw(status), usage.ru_maxrss as u64 * 1024))

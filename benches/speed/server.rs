@@ -50,6 +50,7 @@ impl Drop for Server {
     fn drop(&mut self) {
         // Killed outright, Ollama would leave its runner behind. A child that has not been waited for keeps its id.
         if let Ok(None) = self.child.try_wait() {
+            // SAFETY: it takes no pointer, and the id is still our child's.
             unsafe { libc::kill(self.child.id() as libc::pid_t, libc::SIGTERM) };
             let _ = self.child.wait();
         }

@@ -7,10 +7,7 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, OnceLock};
 use tempfile::TempDir;
 
-/// CI gives the slow tests a release build.
-fn binary() -> String {
-    std::env::var("KRITERION_TEST_BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_kriterion").into())
-}
+const BINARY: &str = env!("CARGO_BIN_EXE_kriterion");
 
 /// A temporary folder that is both the working directory and the home.
 pub struct Sandbox(TempDir);
@@ -82,7 +79,7 @@ impl Sandbox {
 
     /// The binary with its arguments, split as a shell would split them.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = self.program(&binary());
+        let mut command = self.program(BINARY);
         command.args(shlex::split(arguments).expect("balanced quotes"));
         command
     }
@@ -142,7 +139,7 @@ impl Sandbox {
 
     fn program(&self, program: &str) -> Command {
         let system = std::env::var_os("PATH").unwrap_or_default();
-        let ours = Path::new(&binary()).parent().unwrap().to_path_buf();
+        let ours = Path::new(BINARY).parent().unwrap().to_path_buf();
         let path = std::env::join_paths([ours].into_iter().chain(std::env::split_paths(&system))).unwrap();
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).env_clear().env("PATH", path).env("HOME", self.0.path()).env("TZ", "UTC");

@@ -37,24 +37,28 @@ unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         self.count(layout.size() as i64);
+        // SAFETY: the caller keeps the same contract that `System` asks for.
         unsafe { System.alloc(layout) }
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         self.count(layout.size() as i64);
+        // SAFETY: the caller keeps the same contract that `System` asks for.
         unsafe { System.alloc_zeroed(layout) }
     }
 
     #[inline]
     unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
         self.count(new_size as i64 - layout.size() as i64);
+        // SAFETY: the caller keeps the same contract that `System` asks for.
         unsafe { System.realloc(pointer, layout, new_size) }
     }
 
     #[inline]
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
         self.count(-(layout.size() as i64));
+        // SAFETY: the caller keeps the same contract that `System` asks for.
         unsafe { System.dealloc(pointer, layout) }
     }
 }

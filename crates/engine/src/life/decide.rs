@@ -110,6 +110,7 @@ pub fn decide(folder: &RunFolder, form: &DecisionForm, actor: &Actor, now: Times
     if decision.amount.is_none() {
         warnings.push(format!("the amount is not set: no stage prices {}, and none was given", decision.action));
     }
+    warnings.extend(unused_reason(form, &decision));
     warnings.extend(terms::far_below_its_stage(&decision, run));
     warnings.extend(round.iter().flat_map(|round| round.warnings(&run.manifest.case_id, &decision)));
     if let Some(first) = &form.first_view {
@@ -208,6 +209,14 @@ fn justify(
         }
     }
     Ok(())
+}
+
+fn unused_reason(form: &DecisionForm, decision: &Decision) -> Option<String> {
+    let given = typed::optional_text("reason", form.release_reason.as_deref()).ok()??;
+    let for_exception = decision.exception.as_ref().map(|exception| &exception.reason);
+    let for_objections = decision.despite.as_ref().and_then(|despite| despite.reason.as_ref());
+    let warning = "the reason for releasing is not recorded, because this releases nothing that needs a new one";
+    (![for_exception, for_objections].contains(&Some(&given))).then(|| warning.into())
 }
 
 /// Refuses a correction that changes nothing, or that would take spent money off the record unremarked.

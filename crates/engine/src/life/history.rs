@@ -182,7 +182,9 @@ impl History {
         self.rulings.retain(|ruling| !is_own(ruling) || same_ruling(ruling));
         match self.releases.iter_mut().find(|release| release.decision.run == *run && decision.funds()) {
             Some(release) => {
-                if decision.exception != release.decision.exception && decision.answers_trips() {
+                // A smaller amount changes how far the ask is passed, and that answers no trip.
+                let answer = |it: &Decision| it.exception.clone().map(|why| (why.after_trips, why.reason));
+                if answer(&decision) != answer(&release.decision) && decision.answers_trips() {
                     release.answered_trips = Some(place);
                 }
                 release.decision.record = decision.record;

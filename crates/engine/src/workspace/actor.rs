@@ -4,7 +4,6 @@ use super::{Authority, Hold, Key, ListChange, Lists, People, Person, Role, Works
 use crate::life::Refusal;
 use crate::{Error, Result};
 use jiff::Timestamp;
-use kriterion_core::problem::suggest;
 use std::path::Path;
 
 #[derive(Clone, Debug, Default)]
@@ -195,9 +194,10 @@ impl Lists {
     pub fn person(&self, id: &str) -> Result<Person, Refusal> {
         let people = self.in_force();
         people.find(id).cloned().ok_or_else(|| {
-            let ids = people.people.iter().map(|person| person.id.as_str());
-            let hint = suggest(id, ids, "give the id of a listed person, or ask an admin to add you");
-            refusal(format!("`{id}` is not on the list of people"), &hint, self.is_edited())
+            // A like id would be another person's, so none is suggested.
+            let hint =
+                "check the id with `kriterion people`, which also shows who was removed; or ask an admin to add you";
+            refusal(format!("`{id}` is not on the list of people"), hint, self.is_edited())
         })
     }
 

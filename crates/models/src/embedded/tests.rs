@@ -42,7 +42,9 @@ fn chances(context: Context, weights: &Weights) -> Vec<Vec<f32>> {
 
 #[test]
 #[ignore = "downloads a model"]
+#[cfg(target_arch = "x86_64")]
 fn the_kernels_agree_with_llama_cpp() {
+    use kriterion_kernels::Path;
     llama::start().unwrap();
     let weights = Arc::new(
         Weights::load(
@@ -51,16 +53,17 @@ fn the_kernels_agree_with_llama_cpp() {
         .unwrap(),
     );
     let shape = Shape { cells: 512, slots: 2, chunk: 128 };
-    let Some(kernels) = Kernels::detect() else { return eprintln!("not run: the kernels are not in use here") };
-    let ours = chances(Context::new(weights.clone(), shape, Some(kernels)).unwrap(), &weights);
     let theirs = chances(Context::new(weights.clone(), shape, None).unwrap(), &weights);
     let distance = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| (a - b).abs()).sum::<f32>() / 2.0;
-    for (ours, theirs) in ours.iter().zip(&theirs) {
-        // No difference at all would mean that the kernels had not been called.
-        let distance = distance(ours, theirs);
-        assert!(distance > 0.0 && distance < 0.06, "{distance}");
+    for path in [Path::fastest(), Path::named("avx2")].map(|path| path.expect("this test needs AVX2")) {
+        let ours = chances(Context::new(weights.clone(), shape, Some(Kernels::on(path))).unwrap(), &weights);
+        for (ours, theirs) in ours.iter().zip(&theirs) {
+            // No difference at all would mean that the kernels had not been called.
+            let distance = distance(ours, theirs);
+            assert!(distance > 0.0 && distance < 0.06, "{}: {distance}", path.name());
+        }
+        assert!(distance(&ours[0], &ours[1]) > 0.5);
     }
-    assert!(distance(&ours[0], &ours[1]) > 0.5);
 }
 
 #[test]

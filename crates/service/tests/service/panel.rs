@@ -337,6 +337,14 @@ fn money_passes_a_blocker_or_a_question_only_with_a_reason_even_on_another_run()
     let paper = office.paper("two");
     assert!(paper.contains("flaw is open") && paper.contains("The pilot has no login page."), "{paper}");
 
+    assert!(paper.contains("In spite of a blocker or an open question, because: The pilot"), "{paper}");
+
+    let corrected = DecisionForm::new(Action::Pilot, Disposition::Accept, "", "A clearer test of a decision.");
+    let (reason, release_reason) = (Some("Unclear.".into()), Some("It runs offline.".into()));
+    let corrected = DecisionForm { reason, release_reason, ..corrected };
+    let recorded = account::decide(&office.folder("two"), &corrected, &office.actor("chair"), &now).unwrap();
+    assert_eq!(recorded.act.terms().unwrap().despite.as_ref().unwrap().reason.as_deref(), Some("It runs offline."));
+
     office.view("ciso", ViewForm { lift_blockers: true, ..revised(Action::Pilot) }).unwrap();
     assert_eq!(office.seen_by("chair").objections.blockers, []);
 }

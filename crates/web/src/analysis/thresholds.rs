@@ -8,6 +8,7 @@ use kriterion_core::case::Assumption;
 use kriterion_core::corrections::{Audit, Status};
 use kriterion_core::findings::{Finding, FindingKind};
 use kriterion_core::vocabulary::DO_NOTHING;
+use std::collections::BTreeMap;
 
 /// The rest stay among the findings.
 const MOST_SHOWN: usize = 5;
@@ -19,6 +20,11 @@ const TITLE: &str = "What has to be true";
 const OVERRUN_SCOPE: &str = " That is on all of its costs together, running costs included.";
 const COST_OF_A_DUTY: &str = "The NPV is measured against doing nothing, which the duty above rules out. So a negative \
                               NPV is what it costs to meet the duty in this way, and is no reason to do nothing.";
+
+const BEFORE_MEASURING: &str = "That is as appraised, and takes no account of what a review has measured.";
+
+/// What reviews have found, by the id of the assumption.
+type Measured<'a> = BTreeMap<&'a str, f64>;
 
 /// In the order in which they are read.
 #[derive(Default)]
@@ -32,28 +38,37 @@ pub(crate) struct Conditions {
 
 impl Analysis<'_> {
     pub fn must_be_true(&self) -> Vec<Block> {
-        let Conditions { doubts, lead, table, remarks } = self.conditions(None, None);
+        let Conditions { doubts, lead, table, remarks } = self.conditions(None, None, &Measured::new());
         vec![Block::part(TITLE, doubts.into_iter().chain(lead).chain(table).chain(remarks).collect())]
     }
 
     /// The `caveat` is a sentence on what the figures leave out.
-    pub(crate) fn conditions(&self, caveat: Option<&str>, audit: Option<&Audit>) -> Conditions {
+    pub(crate) fn conditions(
+        &self,
+        caveat: Option<&str>,
+        audit: Option<&Audit>,
+        measured: &Measured<'_>,
+    ) -> Conditions {
         let warn = |text| Block::notice(Tone::Caution, ("figures", "in-doubt"), text);
         let doubts = self.findings_of(|finding| is_doubt(finding.kind)).into_iter().take(MOST_SHOWN).map(warn);
         let mut found = Conditions { doubts: doubts.collect(), ..Conditions::default() };
         let in_doubt =
             (!found.doubts.is_empty()).then_some("That takes the figures as they stand, despite the doubts raised.");
+        let is_overtaken =
+            |each: &Assumption| measured.get(each.id.as_str()).is_some_and(|actual| *actual != each.value);
+        let overtaken = self.case.assumptions.iter().any(is_overtaken).then_some(BEFORE_MEASURING);
         let is_bound = audit.is_some_and(|audit| audit.duties.iter().any(|duty| duty.status == Status::Upheld));
         let is_corrected = audit.is_some_and(|audit| audit.npv_on_evidence.is_some());
         if is_bound && self.appraisal.is_some_and(|all| all.winner == DO_NOTHING && all.options.len() == 1) {
             found.lead = Some(Block::paragraph(COST_OF_A_DUTY));
         } else if let Some(appraisal) = self.appraisal {
-            let rows: Vec<Vec<Text>> = self.nearest().filter_map(|each| self.margin(appraisal, audit, each)).collect();
+            let rows: Vec<Vec<Text>> =
+                self.nearest().filter_map(|each| self.margin(appraisal, audit, measured, each)).collect();
             let is_partial =
                 self.thresholds().count() < appraisal.crossovers.iter().filter(|it| it.within_range).count();
             found.lead = Some(Block::paragraph(text![
                 lead(appraisal, self.thresholds().count(), rows.len()),
-                caveat.or(in_doubt).map(|caveat| format!(" {caveat}")),
+                overtaken.or(caveat).or(in_doubt).map(|caveat| format!(" {caveat}")),
                 is_partial.then_some(" The findings name other assumptions that can change which option leads."),
             ]));
             let now = if is_corrected { "On the evidence" } else { "The case assumes" };
@@ -107,7 +122,13 @@ impl Analysis<'_> {
         Some(ratio.max(ratio.recip())).filter(|times| (1.0..=FURTHEST_SHOWN).contains(times))
     }
 
-    fn margin(&self, appraisal: &Appraisal, audit: Option<&Audit>, crossover: &Crossover) -> Option<Vec<Text>> {
+    fn margin(
+        &self,
+        appraisal: &Appraisal,
+        audit: Option<&Audit>,
+        measured: &Measured<'_>,
+        crossover: &Crossover,
+    ) -> Option<Vec<Text>> {
         let assumption = self.case.assumption(&crossover.assumption)?;
         let mut corrections = audit.into_iter().flat_map(Audit::applied).map(|each| &each.proposal.correction);
         let (value, basis) = match corrections.find(|correction| correction.target == assumption.id) {
@@ -122,7 +143,12 @@ impl Analysis<'_> {
         let side = if (crossover.value <= assumption.value) == holds { "above" } else { "below" };
         let otherwise = holds.then(|| Text::aside(format!("or {} wins", quoted(&name(&crossover.then_wins)))));
         let has_to_be = text![Text::strong(format!("{side} {}", self.found(assumption, crossover.value))), otherwise];
-        Some(vec![capital(&assumption.title()).into(), has_to_be, value, basis])
+        let actual = measured.get(assumption.id.as_str()).map(|&actual| {
+            let is_met = (actual >= crossover.value) == (side == "above");
+            let (verdict, tone) = if is_met { ("Holds", Tone::Good) } else { ("Fails", Tone::Bad) };
+            text![Text::badge(verdict, tone), format!(" A review measured {}.", self.quantity(assumption, actual))]
+        });
+        Some(vec![capital(&assumption.title()).into(), has_to_be, value, actual.unwrap_or(basis)])
     }
 
     fn basis(&self, appraisal: &Appraisal, assumption: &Assumption, crossover: &Crossover) -> Text {

@@ -117,7 +117,10 @@ pub fn act_in_words(act: &Filed<Act>) -> Text {
         let why = decision
             .exception_in_words()
             .map(|(deed, reason)| Text::aside(format!("{}, because: {reason}", crate::wording::capital(&deed))));
-        text![what, funded, ". ", &decision.rationale, why]
+        let despite = decision.despite.as_ref().and_then(|despite| despite.reason.as_ref());
+        let despite =
+            despite.map(|why| Text::aside(format!("In spite of a blocker or an open question, because: {why}")));
+        text![what, funded, ". ", &decision.rationale, why, despite]
     };
     match &act.record {
         Act::FirstView(view) => text![

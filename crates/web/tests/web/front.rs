@@ -61,7 +61,10 @@ fn page_one_names_the_resolution_and_page_two_has_the_rest() {
     assert_says(&words(&sought.html()), &["does not class as capital or operating is shown here as operating"]);
 
     let taken = document(&full(runs.path()), Advice::Folded);
-    assert_says(&seen(&taken.second_page), &["Pilot, 12 weeks £415k released"]);
+    assert_says(
+        &seen(&taken.second_page),
+        &["Pilot, 12 weeks £415k released", "What was released differs from the plan"],
+    );
     let taken = seen(&taken.opening);
     assert_says(
         &taken,

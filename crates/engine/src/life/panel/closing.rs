@@ -51,12 +51,14 @@ pub(in crate::life) fn before_decision(
     let covers_it = |earlier: &&Decision| {
         decision.funds_the_same_as(earlier) && decision.amount.unwrap_or(f64::MAX) <= earlier.amount.unwrap_or(f64::MAX)
     };
+    let given = || Field::ReleaseReason.read(typed::optional_text("reason", release_reason));
     if let Some(earlier) = journal.life.decision.as_deref().filter(covers_it) {
-        return Ok(earlier
-            .despite
-            .clone()
-            .map(|kept| Despite { unheard: Vec::new(), ..kept })
-            .filter(Despite::has_any));
+        // No more money goes out, so the earlier reason still answers for whichever of its objections still stand.
+        let (Despite { mut objections, reason, .. }, standing) =
+            (earlier.despite.clone().unwrap_or_default(), Objections::of(history).sentences());
+        objections.retain(|objection| standing.contains(objection));
+        let kept = Despite { unheard: Vec::new(), objections, reason: given()?.or(reason) };
+        return Ok(Some(kept).filter(|kept| !kept.objections.is_empty()));
     }
     // Money must not get round a sealed blocker by way of another run.
     refuse_sealed(history, |run| run == own || decision.releases_money())?;
@@ -69,9 +71,8 @@ pub(in crate::life) fn before_decision(
         despite.objections = Objections::of(history).sentences();
     }
     if !despite.objections.is_empty() {
-        let given = Field::ReleaseReason.read(typed::optional_text("reason", release_reason))?;
         let hint = "give the reason for releasing it all the same, which goes on record and on the paper";
-        despite.reason = Some(given.ok_or_else(|| Field::ReleaseReason.ask(although(&despite.objections), hint))?);
+        despite.reason = Some(given()?.ok_or_else(|| Field::ReleaseReason.ask(although(&despite.objections), hint))?);
     }
     Ok(Some(despite).filter(Despite::has_any))
 }

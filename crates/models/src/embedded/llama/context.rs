@@ -32,9 +32,9 @@ pub struct Feed {
     pub wants_logits: bool,
 }
 
-// Every call below passes `context`, which lives until `drop`.
 impl Context {
     pub fn new(weights: Arc<Weights>, shape: Shape, mut kernels: Option<Box<Kernels>>) -> Result<Self, Fault> {
+        // SAFETY: it takes nothing, and returns plain values.
         let mut params = unsafe { sys::llama_context_default_params() };
         params.n_ctx = shape.cells as u32;
         params.n_seq_max = shape.slots as u32;
@@ -50,6 +50,7 @@ impl Context {
         if let Some(kernels) = &mut kernels {
             kernels.install(&mut params, weights.plain_head_size());
         }
+        // SAFETY: the weights, and the kernels that `params` points to, are kept as long as the context.
         let context = NonNull::new(unsafe { sys::llama_init_from_model(weights.model.as_ptr(), params) });
         let context = context.ok_or_else(|| {
             failure(&format!("cannot make a cache of {} tokens", shape.cells))
@@ -93,6 +94,7 @@ impl Context {
 
     /// The logits after the token at `index` of the last pass, which must have asked for them.
     pub fn logits(&mut self, index: usize) -> Result<&[f32], Fault> {
+        // SAFETY: the context lives until `drop`.
         let row = NonNull::new(unsafe { sys::llama_get_logits_ith(self.context.as_ptr(), index as i32) });
         let row = row.ok_or_else(|| failure("the model gave no logits").hint("choose a model that generates text"))?;
         // SAFETY: a row has one entry for each token, and the borrow keeps the next pass from overwriting it.
@@ -100,27 +102,32 @@ impl Context {
     }
 
     fn memory(&self) -> sys::llama_memory_t {
+        // SAFETY: the context lives until `drop`.
         unsafe { sys::llama_get_memory(self.context.as_ptr()) }
     }
 }
 
 impl Memory for Context {
     fn share(&mut self, from: usize, to: usize, length: usize) {
+        // SAFETY: the memory is the live context's, and the slots are within its shape.
         unsafe { sys::llama_memory_seq_cp(self.memory(), from as i32, to as i32, 0, length as i32) }
     }
 
     fn truncate(&mut self, slot: usize, length: usize) {
+        // SAFETY: the memory is the live context's, and the slots are within its shape.
         unsafe { sys::llama_memory_seq_rm(self.memory(), slot as i32, length as i32, -1) };
     }
 
     fn can_share(&self, slot: usize) -> bool {
         // Sliding-window layers may have recycled the slot's first cells.
+        // SAFETY: the memory is the live context's, and the slots are within its shape.
         !self.weights.is_recurrent() && unsafe { sys::llama_memory_seq_pos_min(self.memory(), slot as i32) } == 0
     }
 }
 
 impl Drop for Context {
     fn drop(&mut self) {
+        // SAFETY: nothing uses the context after this.
         unsafe { sys::llama_free(self.context.as_ptr()) }
     }
 }

@@ -19,11 +19,11 @@ pub enum Encoding {
     Q6K,
 }
 
-// Every call below passes pointers that live until `drop`, and ggml copies what it is given.
 impl GgufHeader {
     pub const ALIGNMENT: usize = 32;
 
     pub fn new(tensor_count: usize) -> Self {
+        // SAFETY: ggml allocates both, with room for every tensor's shape.
         unsafe {
             let mem_size = (tensor_count + 1) * sys::ggml_tensor_overhead();
             let params = sys::ggml_init_params { mem_size, mem_buffer: std::ptr::null_mut(), no_alloc: true };
@@ -32,19 +32,23 @@ impl GgufHeader {
     }
 
     pub fn count(&mut self, key: &CStr, value: u32) {
+        // SAFETY: the header lives until `drop`, and ggml copies what it is given.
         unsafe { sys::gguf_set_val_u32(self.gguf, key.as_ptr(), value) }
     }
 
     pub fn float(&mut self, key: &CStr, value: f32) {
+        // SAFETY: the header lives until `drop`, and ggml copies what it is given.
         unsafe { sys::gguf_set_val_f32(self.gguf, key.as_ptr(), value) }
     }
 
     pub fn flag(&mut self, key: &CStr, value: bool) {
+        // SAFETY: the header lives until `drop`, and ggml copies what it is given.
         unsafe { sys::gguf_set_val_bool(self.gguf, key.as_ptr(), value) }
     }
 
     pub fn text(&mut self, key: &CStr, value: &str) -> Result<(), NulError> {
         let value = CString::new(value)?;
+        // SAFETY: the header lives until `drop`, and ggml copies what it is given.
         unsafe { sys::gguf_set_val_str(self.gguf, key.as_ptr(), value.as_ptr()) };
         Ok(())
     }
@@ -52,18 +56,21 @@ impl GgufHeader {
     pub fn texts(&mut self, key: &CStr, values: &[String]) -> Result<(), NulError> {
         let values = values.iter().map(|value| CString::new(value.as_str())).collect::<Result<Vec<_>, _>>()?;
         let mut pointers: Vec<_> = values.iter().map(|value| value.as_ptr()).collect();
+        // SAFETY: the header lives until `drop`, and ggml copies what it is given.
         unsafe { sys::gguf_set_arr_str(self.gguf, key.as_ptr(), pointers.as_mut_ptr(), pointers.len()) };
         Ok(())
     }
 
     pub fn integers(&mut self, key: &CStr, values: &[i32]) {
         let data = values.as_ptr().cast();
+        // SAFETY: the header lives until `drop`, and ggml copies what it is given.
         unsafe { sys::gguf_set_arr_data(self.gguf, key.as_ptr(), sys::GGUF_TYPE_INT32, data, values.len()) }
     }
 
     /// Declares a tensor. Names must differ, and `encoding` must fit `columns`.
     pub fn tensor(&mut self, name: &str, rows: usize, columns: usize, encoding: Encoding) -> Result<(), NulError> {
         let name = CString::new(name)?;
+        // SAFETY: the header lives until `drop`, and ggml copies what it is given.
         unsafe {
             let tensor = sys::ggml_new_tensor_2d(self.tensors, encoding.raw(), columns as i64, rows as i64);
             sys::ggml_set_name(tensor, name.as_ptr());
@@ -73,7 +80,9 @@ impl GgufHeader {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
+        // SAFETY: the header lives until `drop`.
         let mut bytes = vec![0u8; unsafe { sys::gguf_get_meta_size(self.gguf) }];
+        // SAFETY: the buffer has the size that ggml asked for.
         unsafe { sys::gguf_get_meta_data(self.gguf, bytes.as_mut_ptr().cast()) };
         bytes
     }
@@ -81,6 +90,7 @@ impl GgufHeader {
 
 impl Drop for GgufHeader {
     fn drop(&mut self) {
+        // SAFETY: each is freed once, and not used again.
         unsafe {
             sys::gguf_free(self.gguf);
             sys::ggml_free(self.tensors);

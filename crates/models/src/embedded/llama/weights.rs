@@ -15,24 +15,27 @@ pub struct Weights {
 
 // SAFETY: a model is never changed after loading, and llama.cpp documents its tokenizer as thread-safe.
 unsafe impl Send for Weights {}
+// SAFETY: as for `Send`.
 unsafe impl Sync for Weights {}
 
-// Every call below passes `model` or `vocab`, which live until `drop`, and buffers with their true lengths.
 impl Weights {
     pub fn load(path: &Path) -> Result<Self, Fault> {
         let name = path.to_str().and_then(|name| CString::new(name).ok()).ok_or_else(|| {
             Fault::new(FaultKind::Setup, format!("the path {} is not valid text", path.display())).hint("rename it")
         })?;
+        // SAFETY: it takes nothing, and returns plain values.
         let mut params = unsafe { sys::llama_model_default_params() };
         params.n_gpu_layers = if super::has_gpu() { 999 } else { 0 };
         // llama.cpp would rearrange these weights for its own products, and put them out of the kernels' reach.
         params.use_extra_bufts = !(Kernels::detect().is_some() && super::gguf::has_q4_k(&name));
+        // SAFETY: the name is a terminated string that outlives the call.
         let model =
             NonNull::new(unsafe { sys::llama_model_load_from_file(name.as_ptr(), params) }).ok_or_else(|| {
                 failure(&format!("cannot load {}", path.display())).hint(
                     "it must be a whole GGUF file of a text model; if it is a cached one, delete it and try again",
                 )
             })?;
+        // SAFETY: the model has just been loaded, and owns its vocabulary.
         let mut weights =
             Self { model, vocab: unsafe { sys::llama_model_get_vocab(model.as_ptr()) }, number_opening: None };
         let opening = weights.tokenise_text("a 1").last_chunk().copied();
@@ -46,11 +49,13 @@ impl Weights {
     }
 
     pub fn trained_window(&self) -> usize {
+        // SAFETY: the model lives until `drop`.
         unsafe { sys::llama_model_n_ctx_train(self.model.as_ptr()) }.max(0) as usize
     }
 
     /// A recurrent state cannot be wound back to an earlier token.
     pub fn is_recurrent(&self) -> bool {
+        // SAFETY: the model lives until `drop`.
         unsafe { sys::llama_model_is_recurrent(self.model.as_ptr()) || sys::llama_model_is_hybrid(self.model.as_ptr()) }
     }
 
@@ -66,34 +71,41 @@ impl Weights {
     /// Known for the same families. The cache holds a key and a value, of two-byte numbers, for each head and layer.
     pub fn footprint(&self) -> Option<Footprint> {
         let model = self.model.as_ptr();
+        // SAFETY: the model lives until `drop`.
         let heads =
             u64::try_from(unsafe { sys::llama_model_n_layer(model) * sys::llama_model_n_head_kv(model) }).ok()?;
         let cell = heads * self.plain_head_size()? as u64 * 2 * 2;
+        // SAFETY: the model lives until `drop`.
         Some(Footprint { weights: unsafe { sys::llama_model_size(model) }, cell })
     }
 
     fn metadata(&self, key: &str) -> Option<String> {
         let (key, mut buffer) = (CString::new(key).ok()?, [0u8; 64]);
         let (start, room) = (buffer.as_mut_ptr().cast(), buffer.len());
+        // SAFETY: the strings are terminated and live, and the buffer comes with its true length.
         let length = unsafe { sys::llama_model_meta_val_str(self.model.as_ptr(), key.as_ptr(), start, room) };
         String::from_utf8(buffer.get(..usize::try_from(length).ok()?)?.to_vec()).ok()
     }
 
     pub fn vocabulary_size(&self) -> usize {
+        // SAFETY: the vocabulary lives until `drop`.
         unsafe { sys::llama_vocab_n_tokens(self.vocab) }.max(0) as usize
     }
 
     /// The token that must open a prompt, if the model has one.
     pub fn opening_token(&self) -> Option<Token> {
+        // SAFETY: the vocabulary lives until `drop`.
         unsafe { sys::llama_vocab_get_add_bos(self.vocab).then(|| sys::llama_vocab_bos(self.vocab)) }
     }
 
     pub fn ends_reply(&self, token: Token) -> bool {
+        // SAFETY: the vocabulary lives until `drop`, and the token is one of its own.
         unsafe { sys::llama_vocab_is_eog(self.vocab, token) }
     }
 
     /// Whether a token is markup such as `<|im_end|>` or `<think>`, rather than text.
     pub fn is_markup(&self, token: Token) -> bool {
+        // SAFETY: the vocabulary lives until `drop`, and the token is one of its own.
         let attributes = unsafe { sys::llama_vocab_get_attr(self.vocab, token) };
         attributes & (sys::LLAMA_TOKEN_ATTR_CONTROL | sys::LLAMA_TOKEN_ATTR_UNKNOWN | sys::LLAMA_TOKEN_ATTR_UNUSED) != 0
             || attributes & sys::LLAMA_TOKEN_ATTR_USER_DEFINED != 0
@@ -101,6 +113,7 @@ impl Weights {
     }
 
     pub fn piece(&self, token: Token) -> Vec<u8> {
+        // SAFETY: the vocabulary lives until `drop`, and each buffer comes with its true length.
         filled(32, |buffer: &mut [u8]| unsafe {
             sys::llama_token_to_piece(self.vocab, token, buffer.as_mut_ptr().cast(), buffer.len() as i32, 0, true)
         })
@@ -128,6 +141,7 @@ impl Weights {
 
     fn tokenise(&self, text: &str, markup: bool) -> Vec<Token> {
         let length = i32::try_from(text.len()).unwrap_or(i32::MAX);
+        // SAFETY: the vocabulary lives until `drop`, and each buffer comes with its true length.
         filled(text.len() + 2, |buffer: &mut [Token]| unsafe {
             let room = i32::try_from(buffer.len()).unwrap_or(i32::MAX);
             sys::llama_tokenize(self.vocab, text.as_ptr().cast(), length, buffer.as_mut_ptr(), room, false, markup)
@@ -136,6 +150,7 @@ impl Weights {
 
     /// Renders a system and a user message. `None` if the file has no chat template that llama.cpp knows.
     pub fn render_chat(&self, system: &CStr, user: &CStr) -> Option<String> {
+        // SAFETY: the model lives until `drop`.
         let template = unsafe { sys::llama_model_chat_template(self.model.as_ptr(), ptr::null()) };
         if template.is_null() {
             return None;
@@ -144,6 +159,7 @@ impl Weights {
             .map(|(role, content)| sys::llama_chat_message { role: role.as_ptr(), content: content.as_ptr() });
         let mut buffer = vec![0u8; 1 << 16];
         let (start, room) = (buffer.as_mut_ptr().cast(), buffer.len() as i32);
+        // SAFETY: the strings are terminated and live, and the buffer comes with its true length.
         let length = unsafe { sys::llama_chat_apply_template(template, chat.as_ptr(), chat.len(), true, start, room) };
         String::from_utf8(buffer.get(..usize::try_from(length).ok()?)?.to_vec()).ok()
     }

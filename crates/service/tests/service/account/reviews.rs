@@ -60,6 +60,32 @@ fn a_review_is_news_to_the_seats_and_the_paper_and_more_money_then_needs_a_reaso
 }
 
 #[test]
+fn lowering_an_amount_that_passed_the_ask_answers_no_later_trip() {
+    let mut it = Investment::piloted();
+    it.review("one", use_of("22%")).unwrap();
+    it.revisit("one", "two", Action::Scale);
+    let explained = |amount| DecisionForm { release_reason: some("A test."), ..releasing(Action::Scale, amount) };
+    it.decide("two", explained("5m")).unwrap();
+    it.sign("two", terms()).unwrap();
+    it.review("two", finding("2020-09-30", &[("weekly use", "10%")])).unwrap();
+    let lower =
+        DecisionForm { reason: some("Typo."), never_released: true, release_reason: some("New."), ..explained("4.5m") };
+    let recorded = it.decide("two", lower).unwrap();
+    assert_eq!((recorded.account.released, recorded.account.trips.len()), (4_920_000.0, 1));
+    assert_says(&recorded.warnings.join("; "), &["the reason for releasing is not recorded"]);
+}
+
+#[test]
+fn page_one_sets_what_was_measured_against_what_has_to_be_true() {
+    for (actual, verdict) in [("6%", "Fails"), ("15%", "Holds")] {
+        let it = Investment::piloted();
+        it.review("one", finding("2020-06-30", &[("as-productivity-uplift", actual)])).unwrap();
+        let measured = format!("{verdict} A review measured {actual}.");
+        assert_says(&it.page_one("one"), &["takes no account of what a review has measured", &measured]);
+    }
+}
+
+#[test]
 fn the_npv_is_the_latest_and_says_what_it_rests_on() {
     let it = Investment::piloted();
     assert_says(&it.portfolio_page(), &["-£242k After late evidence"]);

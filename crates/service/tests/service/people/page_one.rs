@@ -55,6 +55,14 @@ fn a_referred_amount_is_never_released_nor_set_beside_another_stages_risk() {
 }
 
 #[test]
+fn what_is_sought_is_what_is_left_and_an_excess_is_said() {
+    let it = with_stages();
+    it.decide("two", "cio", pilot("200k")).unwrap();
+    let left = ["the remaining £9,800,000 of the £10,000,000", "costs £200,000 more than is left of the ask"];
+    assert_page(&it, "three", &left, &[]);
+}
+
+#[test]
 fn a_referred_correction_leaves_the_decision_standing_and_a_lapse_is_said() {
     let it = with_stages();
     it.decide("two", "cio", pilot("200k")).unwrap();

@@ -115,7 +115,9 @@ impl Report<'_> {
     }
 
     fn what_has_to_be_true(&self) -> Section {
-        let conditions = self.latest().conditions(self.caveat(), self.audit());
+        let actuals = self.account.history.actuals(|_| true).into_iter();
+        let measured = actuals.map(|(_, result)| (result.assumption.as_str(), result.actual)).collect();
+        let conditions = self.latest().conditions(self.caveat(), self.audit(), &measured);
         let remarks = conditions.remarks.into_iter().chain(self.track_record().map(Block::paragraph));
         let section = Section::new(format!("What has to be true{}", self.on_what_basis()), 1);
         section.entries(conditions.doubts).whole(conditions.lead).entries(conditions.table).entries(remarks)

@@ -52,20 +52,27 @@ impl Report<'_> {
         let appraisal = self.latest().appraisal();
         let subject = appraisal.and_then(|all| option_name(&all.preferred.id)).unwrap_or("the proposal".into());
         let (asked, duration) = (currency.full(ask.amount), clip(&ask.duration, 40));
+        let left = (self.account.is_funded() && !self.account.amount_not_set).then_some(ask.amount - released);
+        let rest = left.map_or("the rest".into(), |left| format!("the remaining {}", currency.full(left)));
         let resolution = match self.account.is_funded() {
             false => format!("To approve {asked} for {subject}, over {duration}."),
-            true if released < ask.amount => format!("To approve the rest of the {asked} asked for {subject}."),
+            true if released < ask.amount => format!("To approve {rest} of the {asked} asked for {subject}."),
             true => format!("To go on with {subject}, for which all the {asked} asked for is released."),
         };
         let ladder = appraisal.map_or(&[][..], |all| &all.preferred.ladder);
         let cost = |rung: &Rung| format!("{}, would release {}", quoted(&stage(rung)), currency.full(rung.amount));
-        let stages = match &ladder[self.stages_behind(ladder)..] {
+        let ahead = &ladder[self.stages_behind(ladder)..];
+        let excess = left.map(|left| ahead.iter().map(|rung| rung.amount).sum::<f64>() - left.max(0.0));
+        let excess = excess
+            .filter(|excess| *excess >= 0.5)
+            .map(|excess| format!(" What lies ahead costs {} more than is left of the ask.", currency.full(excess)));
+        let stages = match ahead {
             [] if ladder.is_empty() => " The case sets out no stages at which to stop.".into(),
             [] => String::new(),
             [only] => format!(" The one stage ahead, {}.", cost(only)),
-            ahead @ [next, ..] => format!(" The next of {} stages ahead, {}.", ahead.len(), cost(next)),
+            [next, ..] => format!(" The next of {} stages ahead, {}.", ahead.len(), cost(next)),
         };
-        text![Text::strong(resolution), stages]
+        text![Text::strong(resolution), stages, excess]
     }
 
     fn taken(&self, decision: &Decision, verb: &str, time: Timestamp) -> Text {

@@ -55,12 +55,16 @@ impl Report<'_> {
             "Stage",
             if has_tests { "What it would settle" } else { "Length" },
             ">Planned cost",
-            ">At risk by its gate",
+            if self.account.is_funded() { ">At risk, as planned" } else { ">At risk by its gate" },
         ];
+        let planned: f64 = ladder.iter().filter(|rung| self.is_funded(rung)).map(|rung| rung.amount).sum();
+        let is_off_plan = self.account.is_funded() && (self.account.released - planned).abs() >= 0.5;
+        let off_plan = " What was released differs from the plan, so page one has what is at risk now.";
         let note = text![
-            "At risk is all that is spent or committed by then, plus the cost of leaving. The most is ",
+            "At risk is all that is spent or committed by then, plus the cost of leaving. As planned, the most is ",
             money(peak.at_risk),
             format!(", after {}.", quoted(&stage(peak))),
+            is_off_plan.then_some(off_plan),
             (skipped > 0).then(|| format!(" The table starts at stage {}.", skipped + 1)),
         ];
         section.entries([Block::table("Stages", &head, ladder[skipped..].iter().map(row))]).whole([Block::note(note)])
