@@ -112,8 +112,8 @@ impl Rules<'_> {
             let draw = |case: usize, offer: usize| cases[case].offers[offer].draws.get(at).copied().unwrap_or_default();
             rows.extend(limit.map(|limit| cap(&draw, limit)));
         }
-        for case in 0..cases.len() {
-            rows.extend((of_case[case].len() > 1).then(|| count(&[(case, 1)], 1)));
+        for (case, offers) in of_case.iter().enumerate() {
+            rows.extend((offers.len() > 1).then(|| count(&[(case, 1)], 1)));
             rows.extend(matches!(terms.fixed[case], Fixed::In(_)).then(|| count(&[(case, -1)], -1)));
             rows.extend(self.requires[case].iter().map(|needed| count(&[(case, 1), (*needed, -1)], 0)));
             rows.extend(self.rivals[case].range(case..).map(|rival| count(&[(case, 1), (*rival, 1)], 1)));

@@ -9,7 +9,6 @@ use std::arch::{asm, x86_64::*};
 /// There are only sixteen registers, so each block is taken sixteen rows at a time, and the sums stay in memory.
 #[target_feature(enable = "avx2,fma,f16c")]
 #[inline(never)]
-#[expect(clippy::needless_range_loop, reason = "the indices name registers")]
 pub unsafe fn product<const LINES: usize, const TOKENS: usize, const VNNI: bool>(
     weights: &[Line],
     rounded: &[Rounded],

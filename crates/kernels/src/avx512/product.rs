@@ -7,7 +7,6 @@ use std::arch::{asm, x86_64::*};
 /// One panel of rows by `TOKENS` tokens. `VNNI` must be true of the processor.
 #[target_feature(enable = "avx512f,avx512bw")]
 #[inline(never)]
-#[expect(clippy::needless_range_loop, reason = "the indices name registers")]
 pub unsafe fn product<const LINES: usize, const TOKENS: usize, const VNNI: bool>(
     weights: &[Line],
     rounded: &[Rounded],

@@ -20,8 +20,8 @@ impl Analysis<'_> {
         let cells = self.case.link().into_iter().flat_map(|link| &link.inputs);
         let cells =
             cells.filter_map(|it| Some(vec![text![&it.cell], self.input(self.case.assumption(&it.assumption)?)]));
-        let tables: [(&str, &[&str], Vec<Vec<Text>>); 2] = [
-            ("What each line rests on", &["Line", "Rests on", ">Present value"], lines.collect()),
+        let tables = [
+            ("What each line rests on", &["Line", "Rests on", ">Present value"][..], lines.collect::<Vec<_>>()),
             ("What the workbook is given", &["Cell", "Assumption"], cells.collect()),
         ];
         let tables = tables.into_iter().filter(|(_, _, rows)| !rows.is_empty());

@@ -36,8 +36,8 @@ impl Weights {
                 )
             })?;
         // SAFETY: the model has just been loaded, and owns its vocabulary.
-        let mut weights =
-            Self { model, vocab: unsafe { sys::llama_model_get_vocab(model.as_ptr()) }, number_opening: None };
+        let vocab = unsafe { sys::llama_model_get_vocab(model.as_ptr()) };
+        let mut weights = Self { model, vocab, number_opening: None };
         let opening = weights.tokenise_text("a 1").last_chunk().copied();
         weights.number_opening = opening.filter(|&[space, _]| weights.piece(space) == b" ");
         Ok(weights)
