@@ -21,7 +21,7 @@ pub fn run(race: &Race, contender: Contender) -> Result<Lap> {
     command
         .arg("run")
         .arg(&args.case)
-        .args(["--condition", if contender == Contender::ConditionA { "A" } else { "C" }])
+        .args(["--condition", if contender == Contender::ConditionA { "A" } else { &args.condition }])
         .args(["--model", &format!("embedded:{}", race.weights.path.display())])
         .args(["--recipe", &args.recipe])
         .args(["--threads", &args.threads.to_string(), "--run-id", &id, "--runs-dir"])

@@ -43,6 +43,9 @@ struct Args {
     /// The prompts and steps of the run
     #[arg(long, default_value = "guided", value_parser = ["guided", "audit"])]
     recipe: String,
+    /// B stops after the first positions, which makes a shorter race
+    #[arg(long, default_value = "C", value_parser = ["B", "C"])]
+    condition: String,
     /// Kriterion's instructions, such as avx2. The servers' are fixed when they are built [default: the fastest]
     #[arg(long, value_name = "NAME")]
     kernels: Option<String>,
@@ -61,14 +64,14 @@ struct Args {
 #[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 enum Contender {
-    /// Condition C, embedded. Its tape is what the servers and the floor are given
+    /// The committee, embedded. Its tape is what the servers and the floor are given
     Kriterion,
     /// Condition A, embedded
     ConditionA,
     Floor,
     LlamaServer,
     Ollama,
-    /// Condition C with KRITERION_KERNELS=off. It runs only when named
+    /// The committee with KRITERION_KERNELS=off. It runs only when named
     KernelsOff,
 }
 

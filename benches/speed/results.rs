@@ -1,7 +1,7 @@
 //! The results so far. They are kept on disk, so that one contender can run again without the others.
 
 use crate::waves::{self, Wave};
-use crate::{Contender, Race};
+use crate::{Args, Contender, Race};
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use kriterion_engine::store::write_atomically;
@@ -36,8 +36,8 @@ const FILE: &str = "results.json";
 impl Results {
     pub fn open(race: &Race, afresh: bool) -> Result<Self> {
         let (case, weights) = (fs_err::canonicalize(&race.args.case)?, race.weights.path.display());
-        let terms =
-            format!("{} on {weights}, {} recipe, threads: {}", case.display(), race.args.recipe, race.args.threads);
+        let Args { recipe, condition, threads, .. } = &race.args;
+        let terms = format!("{} on {weights}, {recipe} under {condition}, threads: {threads}", case.display());
         if afresh {
             return Ok(Self { terms, laps: BTreeMap::new() });
         }

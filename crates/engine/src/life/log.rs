@@ -47,6 +47,9 @@ pub(super) struct Log<'a> {
     folder: &'a RunFolder,
     /// By number. The manifest is 0.
     links: BTreeMap<usize, Value>,
+    stored_head: Result<Option<Head>>,
+    /// Each derived file, with the event that made it.
+    made_from: Vec<(&'static str, usize)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -70,8 +73,15 @@ pub(super) struct Journal<'a> {
 impl<'a> Log<'a> {
     pub fn read(folder: &'a RunFolder) -> Result<Self> {
         let mut links = BTreeMap::from([(0, folder.require(store::files::MANIFEST)?)]);
+        // A reader holds no lock, and a writer stores an event before the files that name it. So those are read first,
+        // and an act that is recorded meanwhile cannot look like one that is missing.
+        let stored_head = folder.read(files::HEAD);
+        let origin = |name| Some((name, folder.read::<Value>(name).ok()??["event"].as_u64()? as usize));
+        let made_from = [files::DECISION, files::CONTRACT].into_iter().filter_map(origin).collect();
         let entries = match fs_err::read_dir(folder.path().join(files::EVENTS)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self { folder, links }),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return Ok(Self { folder, links, stored_head, made_from });
+            }
             entries => entries?,
         };
         for entry in entries {
@@ -81,7 +91,7 @@ impl<'a> Log<'a> {
                 links.insert(number, folder.require(&files::event(number))?);
             }
         }
-        Ok(Self { folder, links })
+        Ok(Self { folder, links, stored_head, made_from })
     }
 
     pub fn life(&self) -> Result<Life> {
@@ -103,11 +113,11 @@ impl<'a> Log<'a> {
         let mut vouched: Vec<(usize, Value, String)> =
             events.map(|(number, json)| (number - 1, json["previous"].clone(), name(*number))).collect();
         let mut breaks = self.lost_events();
-        match self.folder.read::<Head>(files::HEAD) {
-            Ok(Some(head)) => vouched.push((head.events, head.fingerprint.into(), files::HEAD.into())),
+        match &self.stored_head {
+            Ok(Some(head)) => vouched.push((head.events, head.fingerprint.clone().into(), files::HEAD.into())),
             Ok(None) if self.links.len() == 1 && self.links[&0]["status"] != json!(Status::Complete) => {}
             Ok(None) => breaks.push((files::HEAD.into(), "is missing, so nothing vouches for the last event".into())),
-            Err(error) => breaks.push((files::HEAD.into(), error.message)),
+            Err(error) => breaks.push((files::HEAD.into(), error.message.clone())),
         }
         for (number, hash, by) in vouched {
             match self.links.get(&number) {
@@ -141,12 +151,9 @@ impl<'a> Log<'a> {
 
     /// A derived file names the event that made it. If that event is gone, the file is the last copy of it.
     fn lost_events(&self) -> Vec<(String, String)> {
-        let lost = |name: &str| {
-            let number = self.folder.read::<Value>(name).ok()??["event"].as_u64()? as usize;
-            let fault = format!("is missing, although {name} was made from it");
-            (!self.links.contains_key(&number)).then(|| (files::event(number), fault))
-        };
-        [files::DECISION, files::CONTRACT].into_iter().filter_map(lost).collect()
+        let lost = self.made_from.iter().filter(|(_, number)| !self.links.contains_key(number));
+        lost.map(|(name, number)| (files::event(*number), format!("is missing, although {name} was made from it")))
+            .collect()
     }
 
     fn write_derived(&self, life: &Life) -> Result<()> {
@@ -240,5 +247,29 @@ pub(super) fn require_complete(run: &Run) -> Result<()> {
             format!("the run {id} has not finished, so it has given no advice"),
             "wait for it, or go on with it with `kriterion run --resume`",
         )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_act_that_is_recorded_during_a_reading_is_not_taken_for_a_lost_one() {
+        let place = tempfile::tempdir().unwrap();
+        let (folder, manifest) = (RunFolder::at(place.path()), json!({"status": "complete"}));
+        fs_err::create_dir(place.path().join(files::EVENTS)).unwrap();
+        folder.rewrite(store::files::MANIFEST, &manifest).unwrap();
+        folder.rewrite(files::HEAD, &Head { events: 0, fingerprint: fingerprint(&manifest) }).unwrap();
+        let reading = Log::read(&folder).unwrap();
+
+        let event = json!({"previous": fingerprint(&manifest)});
+        folder.rewrite(&files::event(1), &event).unwrap();
+        folder.rewrite(files::HEAD, &Head { events: 1, fingerprint: fingerprint(&event) }).unwrap();
+        folder.rewrite(files::DECISION, &json!({"event": 1})).unwrap();
+        assert_eq!(reading.breaks(), []);
+
+        fs_err::remove_file(place.path().join(files::event(1))).unwrap();
+        assert_eq!(Log::read(&folder).unwrap().breaks().len(), 2);
     }
 }

@@ -38,7 +38,7 @@ pub fn open(spec: &Spec, settings: &Settings, notify: Notify) -> Result<Box<dyn 
 fn open_in(env: Environment, spec: &Spec, settings: &Settings, notify: Notify) -> Result<Box<dyn Model>, Fault> {
     llama::start()?;
     if llama::wastes_avx2() {
-        notify(Notice::Message("this build is slow because it lacks AVX2; see docs/models.md".into()));
+        notify(Notice::Message("this build is slow because it lacks AVX2; see docs/installing.md".into()));
     }
     let store = Store::new(env, settings, &notify);
     let path = store.locate(spec.name())?;
