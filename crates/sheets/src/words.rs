@@ -7,6 +7,21 @@ use kriterion_core::vocabulary::parse_word;
 use std::str::FromStr;
 use strum::VariantArray;
 
+pub const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
 /// A cell's text to keep: composed, trimmed, and without control characters other than tabs and line breaks.
 pub fn clean(text: &str) -> String {
     let visible = |c: &char| matches!(c, '\n' | '\t') || !(c.is_control() || matches!(c, '\u{200b}' | '\u{feff}'));

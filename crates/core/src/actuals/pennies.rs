@@ -1,4 +1,4 @@
-//! Money from the accounts, which must add up exactly.
+//! Money that must add up exactly: what the accounts have booked, and what a budget allows.
 
 use crate::money::Currency;
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,10 @@ pub struct Pennies(pub i64);
 
 impl Pennies {
     pub const ZERO: Self = Self(0);
+    /// A million million units. The sum of a whole round's amounts then fits in 64 bits many times over.
+    pub const MOST: Self = Self(100_000_000_000_000);
+    /// A round shows amounts to the whole unit, so less than half of one is no difference there.
+    pub const ROUNDING: Self = Self(49);
 
     pub fn units(self) -> f64 {
         self.0 as f64 / 100.0

@@ -1,6 +1,6 @@
 //! The headings of period columns: `Year 0`, `FY27 Q1`, `Apr-27`.
 
-use crate::words::{pattern, plain};
+use crate::words::{MONTHS, pattern, plain};
 use kriterion_core::vocabulary::Period;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,21 +25,6 @@ pub enum Style {
     /// `01/04/2027` has two readings. This is the index with the month first.
     Dated(i32),
 }
-
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
 
 impl Heading {
     pub fn parse(text: &str) -> Option<Self> {

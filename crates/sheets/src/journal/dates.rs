@@ -5,7 +5,7 @@ use super::rows::Entry;
 use super::{JournalOptions, JournalSetting, Notes};
 use crate::question::{Cause, Question, Setting};
 use crate::read::{Cell, Sheet};
-use crate::words::{pattern, plain, quoted};
+use crate::words::{MONTHS, pattern, plain, quoted};
 use jiff::ToSpan;
 use jiff::civil::{Date, date};
 use kriterion_core::problem::MAX_PROBLEMS;
@@ -26,21 +26,6 @@ pub enum Written {
     /// Three numbers, of which the first is no year of four digits.
     Numbers([i16; 3]),
 }
-
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
 
 /// A time of day is ignored: a posting belongs to the day that is written.
 pub fn written(cell: &Cell) -> Option<Written> {
