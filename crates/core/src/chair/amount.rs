@@ -1,4 +1,4 @@
-//! How much an action releases under the `audit` recipe.
+//! How much an action releases.
 
 use crate::appraisal::{Appraisal, Rung};
 use crate::case::Case;
@@ -26,13 +26,19 @@ pub fn left_of_ask(case: &Case, ladder: &[Rung]) -> f64 {
 pub(super) fn usual(case: &Case, appraisal: Option<&Appraisal>, option: Option<&str>, action: Action) -> Option<f64> {
     let ladder = appraisal.map_or(&[][..], |appraisal| appraisal.ladder(option));
     let unfunded = || ladder.iter().filter(|rung| !rung.funded);
-    // The ask is the price of the proposal. Another option costs what its own stages do.
-    let is_another = appraisal.zip(option).is_some_and(|(appraisal, option)| appraisal.preferred.id != option);
     match action {
-        Action::Scale if is_another => unfunded().map(|rung| rung.amount).reduce(|sum, amount| sum + amount),
+        // The ask is the price of the proposal. Another option costs what its own stages do.
+        Action::Scale if is_another(appraisal, option) => {
+            unfunded().map(|rung| rung.amount).reduce(|sum, amount| sum + amount)
+        }
         Action::Scale => Some(left_of_ask(case, ladder)),
         _ => unfunded().find(|rung| rung.action == action).map(|rung| rung.amount).or((!action.pays()).then_some(0.0)),
     }
+}
+
+/// Whether the option is not the proposal.
+pub(super) fn is_another(appraisal: Option<&Appraisal>, option: Option<&str>) -> bool {
+    appraisal.zip(option).is_some_and(|(appraisal, option)| appraisal.preferred.id != option)
 }
 
 /// A seat may name the cost of consecutive stages, or a figure in an item that it cites, up to what is left of the

@@ -2,7 +2,7 @@
 //! dissent.
 
 use super::merge::{is_same, merge};
-use super::{Count, amount, chair, thresholds};
+use super::{ChairRules, amount, chair, thresholds};
 use crate::appraisal::Appraisal;
 use crate::case::Case;
 use crate::corrections::{Audit, Status};
@@ -16,7 +16,7 @@ pub fn chair_audit(
     positions: &[Position],
     audit: &Audit,
 ) -> Option<Recommendation> {
-    let advice = chair(case, appraisal, positions, &[], audit.seats, Count::AllSeats)?;
+    let advice = chair(case, appraisal, positions, &[], audit.seats, ChairRules::AllSeats)?;
     let (action, option) = (advice.action, advice.option.as_deref());
     let supporters: Vec<&Position> = positions.iter().filter(|position| position.recommendation == action).collect();
     let extras = || supporters.iter().filter_map(|position| position.audit.as_ref());

@@ -7,7 +7,7 @@ mod vote;
 
 pub use amount::{AmountRefusal, check_amount, left_of_ask};
 pub use audited::chair_audit;
-pub use vote::{Count, is_majority};
+pub use vote::is_majority;
 
 use crate::appraisal::{Appraisal, Rung};
 use crate::case::Case;
@@ -15,8 +15,17 @@ use crate::records::{Challenge, ChallengeKind, Dissent, Position, Proviso, Recom
 use crate::vocabulary::{Action, DO_NOTHING, Level, NOT_A_DECISION, spoken};
 use std::cmp::Reverse;
 
-/// Raised whenever a change could alter a stored recommendation.
-pub const CHAIR_RULES: u32 = 2;
+/// A change that could alter a stored recommendation adds a version. The earlier ones stay, so that their runs still
+/// validate. Its number is the manifest's `rules.chair`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ChairRules {
+    /// Only the seats that answered are counted.
+    SeatsPresent = 1,
+    /// Money needs a majority of all seats, and there is no result if absent seats could change what is released.
+    AllSeats = 2,
+    /// As before, and SCALE with no stage to price it is priced as an audit prices it, and not at the whole ask.
+    PricedByOption = 3,
+}
 
 /// The chair of the `guided` recipe. `case` and `appraisal` are the latest that the seats saw. `None` when too many of
 /// the `seats` are absent.
@@ -26,9 +35,9 @@ pub fn chair(
     positions: &[Position],
     challenges: &[Challenge],
     seats: usize,
-    count: Count,
+    rules: ChairRules,
 ) -> Option<Recommendation> {
-    let (action, basis) = vote::vote(positions, seats, count)?;
+    let (action, basis) = vote::vote(positions, seats, rules)?;
     let supporters: Vec<&Position> = positions.iter().filter(|position| position.recommendation == action).collect();
     let unresolved_unknowns = distinct(positions.iter().flat_map(|position| position.blocking_unknowns.clone()));
     let capped = matches!(action, Action::Pilot | Action::Scale) && !unresolved_unknowns.is_empty();
@@ -38,7 +47,14 @@ pub fn chair(
     let rung = ladder.iter().find(|rung| !rung.funded && rung.action == action);
     let (amount, duration) = match rung {
         Some(rung) => (Some(rung.amount), rung.duration.clone()),
-        None if action == Action::Scale => (Some(case.brief.ask.unreleased()), Some(case.brief.ask.duration.clone())),
+        None if action == Action::Scale && rules < ChairRules::PricedByOption => {
+            (Some(case.brief.ask.unreleased()), Some(case.brief.ask.duration.clone()))
+        }
+        None if action == Action::Scale => {
+            let is_the_proposal = !amount::is_another(appraisal, option.as_deref());
+            let amount = amount::usual(case, appraisal, option.as_deref(), action);
+            (amount, is_the_proposal.then(|| case.brief.ask.duration.clone()))
+        }
         None => ((!action.is_funding()).then_some(0.0), None),
     };
     let funds = action.funds(amount);

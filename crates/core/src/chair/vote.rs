@@ -1,17 +1,9 @@
 //! From the seats' actions to one action.
 
+use super::ChairRules;
 use crate::records::Position;
 use crate::vocabulary::Action;
 use strum::VariantArray;
-
-/// How the seats' actions are counted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Count {
-    /// Among the seats that answered, as runs were first counted. Kept so that those runs still validate.
-    SeatsPresent,
-    /// Money needs a majority of all seats, and there is no result if absent seats could change what is released.
-    AllSeats,
-}
 
 /// With up to this many absent seats, every way in which they could have voted is tried.
 const MOST_VARIED: usize = 3;
@@ -21,12 +13,12 @@ pub fn is_majority(some: usize, seats: usize) -> bool {
 }
 
 /// The action, and the rule that gave it in words. `None` when too many of the `seats` are absent to tell.
-pub fn vote(positions: &[Position], seats: usize, count: Count) -> Option<(Action, String)> {
+pub fn vote(positions: &[Position], seats: usize, rules: ChairRules) -> Option<(Action, String)> {
     let actions: Vec<Action> = positions.iter().map(|position| position.recommendation).collect();
     if !is_majority(actions.len(), seats) {
         return None;
     }
-    if count == Count::SeatsPresent {
+    if rules == ChairRules::SeatsPresent {
         return Some(winning_action(actions));
     }
     let absent = seats.saturating_sub(actions.len());

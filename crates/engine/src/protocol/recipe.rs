@@ -4,7 +4,7 @@
 
 use super::{audit, guided, prompts};
 use crate::store::{Rules, TapeEntry};
-use kriterion_core::chair::Count;
+use kriterion_core::chair::ChairRules;
 use kriterion_core::vocabulary::Action;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -28,11 +28,13 @@ pub enum Edition {
     Guided1 = 1,
     #[serde(rename = "Second")]
     Guided2 = 2,
-    /// The second edition's prompts, under the present economics and chair. It refuses a position or a narrative that
+    /// The second edition's prompts, under the present economics. It refuses a position or a narrative that
     /// contradicts itself, and records what code did to a seat's words.
-    #[default]
     Guided3 = 3,
     Audit1 = 4,
+    /// The third edition, with a chair that never prices another option at the proposal's ask.
+    #[default]
+    Guided4 = 5,
 }
 
 impl Recipe {
@@ -49,7 +51,7 @@ impl Recipe {
     pub fn latest(self) -> Edition {
         match self {
             Self::Audit => Edition::Audit1,
-            Self::Guided => Edition::Guided3,
+            Self::Guided => Edition::Guided4,
         }
     }
 
@@ -64,7 +66,7 @@ impl Recipe {
 impl Edition {
     pub fn recipe(self) -> Recipe {
         match self {
-            Self::Guided1 | Self::Guided2 | Self::Guided3 => Recipe::Guided,
+            Self::Guided1 | Self::Guided2 | Self::Guided3 | Self::Guided4 => Recipe::Guided,
             Self::Audit1 => Recipe::Audit,
         }
     }
@@ -75,6 +77,7 @@ impl Edition {
             Self::Guided1 => "guided/1",
             Self::Guided2 => "guided/2",
             Self::Guided3 => "guided/3",
+            Self::Guided4 => "guided/4",
             Self::Audit1 => "audit/1",
         }
     }
@@ -94,12 +97,15 @@ impl Edition {
     }
 
     pub fn rules(self) -> Rules {
-        let (economics, chair) = if self.is_early() { (1, 1) } else { (2, 2) };
-        Rules { economics, chair, protocol: self as u32 }
+        Rules { economics: if self.is_early() { 1 } else { 2 }, chair: self.chair() as u32, protocol: self as u32 }
     }
 
-    pub fn count(self) -> Count {
-        if self.is_early() { Count::SeatsPresent } else { Count::AllSeats }
+    pub fn chair(self) -> ChairRules {
+        match self {
+            Self::Guided1 | Self::Guided2 => ChairRules::SeatsPresent,
+            Self::Guided3 | Self::Audit1 => ChairRules::AllSeats,
+            Self::Guided4 => ChairRules::PricedByOption,
+        }
     }
 
     /// The first two editions count only the seats that answered, and their records name no recipe.

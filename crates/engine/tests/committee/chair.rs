@@ -1,11 +1,13 @@
 use crate::example;
 use kriterion_core::appraisal::appraise;
 use kriterion_core::case::Case;
-use kriterion_core::chair::{Count, chair};
+use kriterion_core::chair::{ChairRules, chair};
 use kriterion_core::records::{Position, Reason, Recommendation};
 use kriterion_core::vocabulary::Action::{self, *};
 use kriterion_core::vocabulary::Level;
 use strum::VariantArray;
+
+const RULES: ChairRules = ChairRules::PricedByOption;
 
 fn positions(actions: &[Action]) -> Vec<Position> {
     let position = |(index, action): (usize, &Action)| Position {
@@ -24,7 +26,7 @@ fn positions(actions: &[Action]) -> Vec<Position> {
 }
 
 fn advise(case: &Case, positions: &[Position]) -> Recommendation {
-    chair(case, appraise(case).unwrap().as_ref(), positions, &[], positions.len(), Count::AllSeats).unwrap()
+    chair(case, appraise(case).unwrap().as_ref(), positions, &[], positions.len(), RULES).unwrap()
 }
 
 #[test]
@@ -41,8 +43,8 @@ fn the_action_follows_the_mode_the_tie_and_the_median() {
     ] {
         assert_eq!(advise(&case, &positions(votes)).action, action, "{votes:?}");
     }
-    assert_eq!(chair(&case, None, &positions(&[Scale, Scale]), &[], 5, Count::AllSeats), None);
-    assert_eq!(chair(&case, None, &positions(&[Scale, Scale]), &[], 4, Count::AllSeats), None);
+    assert_eq!(chair(&case, None, &positions(&[Scale, Scale]), &[], 5, RULES), None);
+    assert_eq!(chair(&case, None, &positions(&[Scale, Scale]), &[], 4, RULES), None);
 }
 
 #[test]
@@ -50,14 +52,13 @@ fn the_action_never_outranks_what_a_majority_would_grant() {
     let (case, all) = (example("coding-agent-rollout"), Action::VARIANTS);
     for code in (0..100_000).step_by(37) {
         let votes: Vec<Action> = (0..5).map(|seat| all[code / 10usize.pow(seat) % 10]).collect();
-        let action = chair(&case, None, &positions(&votes), &[], 5, Count::AllSeats).unwrap().action;
+        let action = chair(&case, None, &positions(&votes), &[], 5, RULES).unwrap().action;
         assert!(
             votes.contains(&action) && (!action.pays() || votes.iter().filter(|vote| **vote >= action).count() >= 3)
         );
         assert!(!action.pays() || votes.iter().filter(|vote| vote.pays()).count() >= 3, "{votes:?}");
         // Whichever two seats are lost, any verdict that is still given releases the same.
-        let without_two =
-            chair(&case, None, &positions(&votes[2..]), &[], 5, Count::AllSeats).map(|advice| advice.action);
+        let without_two = chair(&case, None, &positions(&votes[2..]), &[], 5, RULES).map(|advice| advice.action);
         assert!(without_two.is_none_or(|other| other == action || !other.pays() && !action.pays()), "{votes:?}");
     }
 }
@@ -72,6 +73,25 @@ fn the_amount_is_that_of_the_first_unfunded_stage_with_the_action() {
     assert_eq!(amount(&case, Scale), Some(2.13e6));
     case.economics = None;
     assert_eq!(amount(&case, Scale), Some(4.2e6));
+}
+
+#[test]
+fn scale_with_no_stage_of_its_own_is_not_priced_at_the_whole_ask() {
+    let mut case = example("international-platform");
+    let stages = &mut case.economics.as_mut().unwrap().stages;
+    stages.retain(|stage| stage.action != Scale);
+    stages[0].funded = true;
+    let appraisal = appraise(&case).unwrap();
+    let amounts = |rules| {
+        ["buy", "optimise"].map(|option| {
+            let mut seats = positions(&[Scale; 5]);
+            seats.iter_mut().for_each(|seat| seat.option = Some(option.into()));
+            chair(&case, appraisal.as_ref(), &seats, &[], 5, rules).unwrap().amount
+        })
+    };
+    assert_eq!(amounts(RULES), [Some(4.48e6), None]);
+    // Stored runs were advised so, and must still validate.
+    assert_eq!(amounts(ChairRules::AllSeats), [Some(4.6e6); 2]);
 }
 
 #[test]

@@ -3,7 +3,6 @@
 //! `tests/fixtures/format-1`. Never record one again: a change that fails here needs a new edition.
 
 use kriterion_core::appraisal::ECONOMICS_RULES;
-use kriterion_core::chair::CHAIR_RULES;
 use kriterion_core::fingerprint::fingerprint;
 use kriterion_core::load::{Sources, load};
 use kriterion_engine::protocol::{Edition, Progress, Protocol, Recipe, Replies, Setup};
@@ -52,13 +51,21 @@ fn the_second_edition_of_guided_is_frozen() {
 }
 
 #[test]
+fn the_third_and_fourth_editions_of_guided_are_frozen() {
+    // They differ only in the price of SCALE where no stage gives it, and this case has such a stage.
+    for edition in [Edition::Guided3, Edition::Guided4] {
+        replay(edition, include_str!("golden/guided-3.json"));
+    }
+}
+
+#[test]
 fn the_first_edition_of_audit_is_frozen() {
     replay(Edition::Audit1, include_str!("golden/audit-1.json"));
 }
 
 #[test]
-fn new_runs_use_the_present_rules() {
-    for rules in Recipe::VARIANTS.iter().map(|recipe| recipe.latest().rules()) {
-        assert_eq!((rules.economics, rules.chair), (ECONOMICS_RULES, CHAIR_RULES));
+fn new_runs_use_the_present_economics() {
+    for recipe in Recipe::VARIANTS {
+        assert_eq!(recipe.latest().rules().economics, ECONOMICS_RULES);
     }
 }

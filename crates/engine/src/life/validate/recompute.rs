@@ -139,8 +139,8 @@ fn recommendation(run: &Run) -> Faults {
         }
         None => {
             let challenges = record.challenges.as_deref().unwrap_or_default();
-            let count = run.manifest.edition().unwrap_or_default().count();
-            chair(case, run.latest_appraisal(), positions, challenges, run.manifest.seats.len(), count)
+            let rules = run.manifest.edition().unwrap_or_default().chair();
+            chair(case, run.latest_appraisal(), positions, challenges, run.manifest.seats.len(), rules)
         }
     };
     let stored = record.recommendation.clone().map(|advice| Recommendation { narrative: None, ..advice });

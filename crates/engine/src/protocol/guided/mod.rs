@@ -58,8 +58,8 @@ pub(super) fn deliberate(protocol: &Protocol, session: &mut Session<'_>) -> Resu
         revise_all(session, context, &seated, &mut record)?;
     }
     let (positions, challenges) = (record.final_positions(), record.challenges.as_deref().unwrap_or_default());
-    let (appraisal, count) = (context.appraisal.as_ref(), setup.edition.count());
-    let mut advice = chair(&context.case, appraisal, positions, challenges, seats.len(), count);
+    let (appraisal, rules) = (context.appraisal.as_ref(), setup.edition.chair());
+    let mut advice = chair(&context.case, appraisal, positions, challenges, seats.len(), rules);
     if let Some(advice) = &mut advice {
         advice.narrative = narrative(session, context, advice, positions)?;
     }
