@@ -2,7 +2,8 @@
 
 use kriterion_engine::scripted::{answer, change};
 use serde_json::{Value, json};
-use std::sync::{Arc, Mutex};
+use std::net::TcpListener;
+use std::sync::{Arc, Mutex, mpsc};
 
 pub struct Server {
     pub url: String,
@@ -40,24 +41,27 @@ impl Server {
 
     /// `facts` maps the paths of metadata to their contents.
     pub fn knowing(facts: Value, mut script: impl FnMut(&mut Turn) + Send + 'static) -> Self {
-        let http = Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap());
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        // Without this, each reply waits for a delayed acknowledgement. Connections inherit it.
+        socket2::SockRef::from(&listener).set_tcp_nodelay(true).unwrap();
+        let http = Arc::new(tiny_http::Server::from_listener(listener, None).unwrap());
         let server =
             Self { url: format!("http://{}/v1", http.server_addr()), calls: Arc::default(), http: http.clone() };
-        let calls = server.calls.clone();
+        let (calls, (queue, queued)) = (server.calls.clone(), mpsc::channel());
+        // Metadata is answered even while the script holds up a call.
         std::thread::spawn(move || {
             for mut request in http.incoming_requests() {
-                // Without this, each small reply waits for a delayed acknowledgement.
-                let close: tiny_http::Header = "Connection: close".parse().unwrap();
-                let respond = |request: tiny_http::Request, status: u16, body: &Value| {
-                    let response = tiny_http::Response::from_string(body.to_string()).with_status_code(status);
-                    let _ = request.respond(response.with_header(close.clone()));
-                };
                 let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
                 if body["messages"].is_null() {
                     let fact = &facts[request.url()];
                     respond(request, if fact.is_null() { 404 } else { 200 }, fact);
-                    continue;
+                } else if queue.send((request, body)).is_err() {
+                    break;
                 }
+            }
+        });
+        std::thread::spawn(move || {
+            for (request, body) in queued {
                 let prompt: String = body["messages"]
                     .as_array()
                     .unwrap()
@@ -93,6 +97,10 @@ impl Server {
     pub fn calls(&self) -> Vec<Value> {
         self.calls.lock().unwrap().clone()
     }
+}
+
+fn respond(request: tiny_http::Request, status: u16, body: &Value) {
+    let _ = request.respond(tiny_http::Response::from_string(body.to_string()).with_status_code(status));
 }
 
 impl Drop for Server {
