@@ -26,6 +26,8 @@ pub struct RangeRow {
     /// The parts below and above zero, as a start and a width.
     loss: (f64, f64),
     gain: (f64, f64),
+    /// True if the zero line has a gap here, where it could strike through an amount.
+    gap_at_zero: bool,
     faint: bool,
 }
 
@@ -81,6 +83,8 @@ struct Callout {
 
 /// Up to this many columns have room for a label each on a phone.
 const LABELLED: usize = 7;
+/// The most that the words beside a bar take up, as a percentage of the width.
+const AMOUNT_WIDTH: f64 = 18.0;
 const PLOT_TOP: f64 = 22.0;
 const PLOT_BOTTOM: f64 = 118.0;
 
@@ -102,14 +106,16 @@ impl Ranges {
     }
 
     fn labelled(caption: &str, ranges: Vec<Range>, text: impl Fn(f64) -> String) -> Self {
-        let x = scale(ranges.iter().flat_map(|range| range.amounts).collect(), 18.0, 82.0);
+        let x = scale(ranges.iter().flat_map(|range| range.amounts).collect(), AMOUNT_WIDTH, 100.0 - AMOUNT_WIDTH);
         let point = |amount: f64| Point { x: x(amount), text: text(amount) };
         let stretch = |from: f64, to: f64| (x(from), round(x(to) - x(from)));
         let row = |Range { label, note, amounts: [low, mid, high], faint }| {
             let (loss, gain) = (stretch(low.min(0.0), high.min(0.0)), stretch(low.max(0.0), high.max(0.0)));
             let (low, mid, high) = (point(low), point(mid), point(high));
             let alternative = format!("from {} to {}, with a central value of {}", low.text, high.text, mid.text);
-            RangeRow { label, note, alternative, low, mid, high, loss, gain, faint }
+            let from_zero = (low.x - x(0.0)).max(x(0.0) - high.x);
+            let gap_at_zero = from_zero > 0.0 && from_zero < AMOUNT_WIDTH;
+            RangeRow { label, note, alternative, low, mid, high, loss, gain, gap_at_zero, faint }
         };
         Self { caption: caption.into(), measure: "", zero: x(0.0), rows: ranges.into_iter().map(row).collect() }
     }

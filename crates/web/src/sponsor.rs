@@ -5,6 +5,18 @@ use crate::wording::{capital, name, word};
 use kriterion_core::case::{Case, Coverage, Risk};
 use kriterion_core::money::count;
 
+/// All that the sponsor wrote, and which of the five cases it covers. Empty if the sponsor wrote nothing.
+pub(crate) fn annex(case: &Case) -> Vec<Block> {
+    let (mut blocks, register) = (words(case), risks(case, usize::MAX));
+    if !register.is_empty() {
+        blocks.push(Block::part("Risk register", register));
+    }
+    if !blocks.is_empty() {
+        blocks.push(Block::part("The Green Book's five cases", five_cases(case)));
+    }
+    blocks
+}
+
 /// The passages that were written, as quotations.
 pub fn words(case: &Case) -> Vec<Block> {
     let passage = |(heading, words): (&str, &str)| {

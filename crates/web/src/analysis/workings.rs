@@ -35,7 +35,7 @@ impl Analysis<'_> {
         };
         let unless_zero = |amount: f64| (amount != 0.0).then(|| self.money(amount));
         row("Present benefit", &|each| Some(self.money_if_known(each.present_benefit)));
-        row("Of which residual value", &|each| unless_zero(each.residual_value));
+        row("Residual value, against doing nothing", &|each| unless_zero(each.residual_value));
         row("NPV after the optimism uplift on costs", &|each| each.npv_after_uplift.map(|npv| self.money(npv)));
         row("Discounted payback", &|each| {
             Some(match each.discounted_payback_years {
@@ -49,7 +49,10 @@ impl Analysis<'_> {
         row("Costs avoided", &|each| unless_zero(each.costs_avoided));
         row("Peak funding", &|each| Some(self.money_if_known(each.peak_funding)));
         row("At risk by the next gate", &|each| Some(self.money(each.money_at_risk)));
-        row("At risk at the most", &|each| each.later_peak().map(|rung| self.money(rung.at_risk)));
+        if appraisal.options.iter().any(|each| each.later_peak().is_some()) {
+            let most = |each: &OptionAppraisal| each.later_peak().map_or(each.money_at_risk, |rung| rung.at_risk);
+            row("At risk at the most", &|each| Some(self.money(most(each))));
+        }
         let names = appraisal.options.iter().map(|option| format!(">{}", name(&option.id)));
         grid("The options in detail", ["Figure".into()].into_iter().chain(names).collect(), rows)
     }

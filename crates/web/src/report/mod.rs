@@ -158,15 +158,13 @@ impl<'a> Report<'a> {
         positions.extend(has_committee.then(|| self.positions()));
         let numbers = if positions.is_empty() { "Numbers" } else { "Positions and numbers" };
         let minds = [self.since(), self.late_evidence(), if has_committee { self.minds() } else { Vec::new() }];
-        let sponsor = [sponsor::words(case), sponsor::risks(case, usize::MAX)].concat();
-        let five_cases = if sponsor.is_empty() { Vec::new() } else { sponsor::five_cases(case) };
         let mut views = vec![
             Part::view("decision", "Decision", self.decision_view()),
             Part::view("evidence", "Evidence map", evidence.collect()),
             Part::view("numbers", numbers, [positions, self.numbers()].concat()),
             Part::view("minds", if has_committee { "What changed minds" } else { "What has changed" }, minds.concat()),
             Part::view("record", "Decision record", [self.history(), self.signatures(), self.outcome()].concat()),
-            Part::view("sponsor", "The sponsor's case", [sponsor, five_cases].concat()),
+            Part::view("sponsor", "The sponsor's case", sponsor::annex(case)),
             Part::view("actuals", "Actuals against the plan", self.actuals_annex()),
         ];
         for view in &mut views {

@@ -6,7 +6,7 @@ use kriterion_core::case::{Evidence, Risk};
 use kriterion_core::vocabulary::{Action, Level};
 use kriterion_engine::life::{Account, Life, Miss, Trip};
 use kriterion_engine::store::Run;
-use kriterion_web::document::{Block, Document};
+use kriterion_web::document::{Block, Document, Ranges};
 use kriterion_web::{Advice, Report, html};
 use tempfile::tempdir;
 
@@ -85,6 +85,28 @@ fn the_cash_chart_names_its_trough_and_prints_no_other_amount_there() {
     let peak = loaded.case.currency().short(loaded.appraisal.unwrap().preferred.peak_funding.unwrap());
     assert_eq!(amounts[0], format!("Lowest running total: -{peak} (Quarter 5)"));
     assert!(amounts[1].starts_with("Final running total: "), "{amounts:?}");
+}
+
+#[test]
+fn the_zero_line_has_a_gap_where_it_would_strike_through_an_amount() {
+    let has_gap = |low: f64, high: f64| {
+        let rows = [[-100.0, 0.0, 100.0], [low, low, high]].map(|amounts| ("Row".into(), String::new(), amounts));
+        let chart = Block::Ranges(Ranges::intervals("Ranges", rows.into(), |amount| amount.to_string()));
+        all(r#"<line class="axis"[^>]*(stroke-dasharray)"#, &chart.pictures("serif")[0].svg).len() == 1
+    };
+    assert!(has_gap(10.0, 50.0) && has_gap(-50.0, -10.0));
+    assert!(!has_gap(-10.0, 50.0) && !has_gap(90.0, 100.0));
+}
+
+#[test]
+fn the_annexes_say_what_each_figure_and_table_is() {
+    let runs = tempdir().unwrap();
+    let folder = run(runs.path(), "run", setup(example("data-centre-exit").case), choosing(Action::Pilot));
+    let paper = document(&folder, Advice::Folded).html();
+    assert_says(&words(&paper), &["Present benefit £0\nResidual value, against doing nothing -£567k"]);
+    let headings = all(r"<h\d[^>]*>([^<]*)</h", &paper);
+    assert!(headings.contains(&"Risk register"), "{headings:?}");
+    assert!(headings.iter().any(|heading| heading.ends_with("five cases")), "{headings:?}");
 }
 
 #[test]
