@@ -2,6 +2,7 @@
 
 use super::Analysis;
 use super::cash::side;
+use super::makeup::{lines_make_npv, residual};
 use crate::document::{Block, Text, text};
 use crate::wording::{capital, name};
 use kriterion_core::case::Assumption;
@@ -17,15 +18,23 @@ impl Analysis<'_> {
             let inputs = inputs.or("Figures written into the line, with no range or linked evidence".into());
             Some(vec![text![name(&line.label), remark], inputs, self.cell(sign * line.present_value)])
         });
+        let residual = residual(appraisal).map(|(label, value)| {
+            vec![label, "The assets left at the end, against doing nothing".into(), self.cell(value)]
+        });
+        let lines: Vec<Vec<Text>> = lines.chain(residual).collect();
+        let gap = (!lines_make_npv(appraisal)).then(|| Block::note("The NPV is not the plain sum of these lines."));
         let cells = self.case.link().into_iter().flat_map(|link| &link.inputs);
         let cells =
             cells.filter_map(|it| Some(vec![text![&it.cell], self.input(self.case.assumption(&it.assumption)?)]));
         let tables = [
-            ("What each line rests on", &["Line", "Rests on", ">Present value"][..], lines.collect::<Vec<_>>()),
-            ("What the workbook is given", &["Cell", "Assumption"], cells.collect()),
+            ("What each line rests on", &["Line", "Rests on", ">Present value"][..], lines, gap),
+            ("What the workbook is given", &["Cell", "Assumption"], cells.collect(), None),
         ];
-        let tables = tables.into_iter().filter(|(_, _, rows)| !rows.is_empty());
-        tables.map(|(title, head, rows)| Block::part(title, vec![Block::table(title, head, rows)])).collect()
+        let tables = tables.into_iter().filter(|(_, _, rows, _)| !rows.is_empty());
+        let parts = tables.map(|(title, head, rows, note)| {
+            Block::part(title, [Block::table(title, head, rows)].into_iter().chain(note).collect())
+        });
+        parts.collect()
     }
 
     fn input(&self, assumption: &Assumption) -> Text {

@@ -110,6 +110,20 @@ fn the_annexes_say_what_each_figure_and_table_is() {
 }
 
 #[test]
+fn the_sources_of_the_npv_add_up_to_it_with_the_residual_value() {
+    let runs = tempdir().unwrap();
+    let folder = run(runs.path(), "run", setup(example("data-centre-exit").case), choosing(Action::Pilot));
+    let paper = document(&folder, Advice::Folded).html();
+    let table = all(r"(?s)>What each line rests on</h(.*?)</table>", &paper)[0];
+    let pounds = |amount: &str| amount.replace(['£', ','], "").parse::<i64>().unwrap();
+    let amounts: Vec<i64> = all(r"(?m)(-?£[\d,]+)$", &words(table)).into_iter().map(pounds).collect();
+    let npv = pounds(all(r"(?m)^Net .* (-?£[\d,]+)$", &words(&paper))[0]);
+    assert_eq!(amounts.len(), 8, "{amounts:?}");
+    assert!((amounts.iter().sum::<i64>() - npv).abs() <= 4, "{amounts:?} against {npv}");
+    assert!(!paper.contains("not the plain sum"));
+}
+
+#[test]
 fn a_crowded_page_keeps_the_worst_of_each_kind_and_the_annexes_keep_all() {
     let runs = tempdir().unwrap();
     let folder = full(runs.path());
