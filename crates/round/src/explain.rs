@@ -247,7 +247,7 @@ impl<'a> Explainer<'a> {
                 continue;
             }
             let mut terms = self.terms.clone();
-            terms.values[at].iter_mut().zip(&outcome.shifts).for_each(|(value, shift)| *value = *value + *shift);
+            terms.values[at].iter_mut().zip(&outcome.shifts).for_each(|(value, shift)| *value += *shift);
             let Some(found) = self.proved(&terms)? else { continue };
             let npv_at_stake = found.value - terms.value_of(&self.best);
             if npv_at_stake > greatest.as_ref().map_or(Pennies::ZERO, |lesson| lesson.npv_at_stake) {

@@ -71,7 +71,7 @@ impl Rules<'_> {
             selection.firmness[case] = selection.firmness[case].min(firmness);
             if found.chosen[item] {
                 selection.offers[case] = Some(offer);
-                selection.cost = selection.cost + cases[case].still_to_fund(&cases[case].offers[offer]);
+                selection.cost += cases[case].still_to_fund(&cases[case].offers[offer]);
             }
         }
         Ok(Some(selection))

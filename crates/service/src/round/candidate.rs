@@ -177,7 +177,7 @@ impl<'a> Submitted<'a> {
                 &ladder[ladder.iter().rposition(|rung| rung.funded || is_paid(rung)).map_or(0, |last| last + 1)..];
             let mut amount = Pennies::ZERO;
             for rung in ahead.iter().take_while(|rung| rung.action != Action::Scale) {
-                amount = amount + rung.amount.into();
+                amount += rung.amount.into();
                 let outcomes =
                     rung.resolves.iter().flat_map(|id| [false, true].map(|is_top| outcome(id, is_top))).flatten();
                 if stages.iter().all(|stage| stage.id != rung.id) {
