@@ -124,6 +124,19 @@ fn the_sources_of_the_npv_add_up_to_it_with_the_residual_value() {
 }
 
 #[test]
+fn the_sources_of_the_npv_say_so_when_the_cost_of_stopping_is_not_among_them() {
+    let runs = tempdir().unwrap();
+    let mut case = example("data-centre-exit").case;
+    let economics = case.economics.as_mut().unwrap();
+    economics.as_of = Some("2027-07-01".into());
+    let trial = &mut economics.stages[0];
+    (trial.funded, trial.exit_cost) = (true, Some(trial.amount.clone()));
+    let folder = run(runs.path(), "run", setup(case), choosing(Action::Pilot));
+    let paper = words(&document(&folder, Advice::Folded).html());
+    assert_says(&paper, &["The NPV is not the plain sum of these lines.", "the cost of stopping, which is £250k"]);
+}
+
+#[test]
 fn a_crowded_page_keeps_the_worst_of_each_kind_and_the_annexes_keep_all() {
     let runs = tempdir().unwrap();
     let folder = full(runs.path());
