@@ -4,23 +4,40 @@ use super::Analysis;
 use super::cash::side;
 use crate::document::{Block, Table, Text, text};
 use crate::wording::name;
-use kriterion_core::appraisal::{Appraisal, Figure};
+use kriterion_core::appraisal::{Appraisal, Figure, LineResult};
 
 const TITLE: &str = "How the NPV is made";
 /// How far the lines may be from the NPV, in the case's currency, and still be said to make it.
 const RECONCILES_WITHIN: f64 = 0.5;
 
-/// The part of the proposal's NPV that belongs to no line's flows, with its name.
-pub(super) fn residual(appraisal: &Appraisal) -> Option<(Text, f64)> {
-    let value = appraisal.preferred.residual_value;
-    (value != 0.0).then(|| ("What the assets are still worth".into(), value))
+/// A part of the proposal's NPV.
+pub(super) struct Term<'a> {
+    pub label: Text,
+    /// The line, and the sign with which it counts. None for the residual value.
+    pub line: Option<(&'a LineResult, f64)>,
+    pub present_value: f64,
 }
 
-/// Whether the lines and the residual value add up to the proposal's NPV, which a workbook's lines or a gate's do not.
-pub(super) fn lines_make_npv(appraisal: &Appraisal) -> bool {
+/// Each line that sets the proposal apart from doing nothing, and then any residual value.
+pub(super) fn terms(appraisal: &Appraisal) -> Vec<Term<'_>> {
     let option = &appraisal.preferred;
-    let lines = appraisal.lines.iter().filter_map(|line| Some(side(line, &option.id)?.0 * line.present_value));
-    (lines.sum::<f64>() + option.residual_value - option.npv.mid).abs() <= RECONCILES_WITHIN
+    let lines = appraisal.lines.iter().filter_map(|line| {
+        let (sign, remark) = side(line, &option.id)?;
+        let label = text![name(&line.label), remark];
+        Some(Term { label, line: Some((line, sign)), present_value: sign * line.present_value })
+    });
+    let residual = (option.residual_value != 0.0).then(|| Term {
+        label: "What the assets are still worth".into(),
+        line: None,
+        present_value: option.residual_value,
+    });
+    lines.chain(residual).collect()
+}
+
+/// Whether the terms add up to the proposal's NPV, which a workbook's or a gate's do not.
+pub(super) fn add_up(terms: &[Term<'_>], appraisal: &Appraisal) -> bool {
+    let total: f64 = terms.iter().map(|term| term.present_value).sum();
+    (total - appraisal.preferred.npv.mid).abs() <= RECONCILES_WITHIN
 }
 
 impl Analysis<'_> {
@@ -35,18 +52,21 @@ impl Analysis<'_> {
 
     /// Empty unless they add up to the NPV.
     fn parts(&self, appraisal: &Appraisal) -> Vec<Vec<Text>> {
-        if !lines_make_npv(appraisal) {
+        let terms = terms(appraisal);
+        if !add_up(&terms, appraisal) {
             return Vec::new();
         }
-        let option = &appraisal.preferred;
-        let lines = appraisal.lines.iter().filter_map(|line| {
-            let (sign, remark) = side(line, &option.id)?;
-            let amounts: Vec<f64> = line.amounts.iter().map(|amount| sign * amount).collect();
-            let label = text![name(&line.label), remark];
-            Some((label, self.by_period(appraisal, &amounts), sign * line.present_value))
-        });
-        let residual = residual(appraisal).map(|(label, value)| (label, "At the end".into(), value));
-        lines.chain(residual).map(|(label, amounts, present)| vec![label, amounts, self.whole(present)]).collect()
+        let row = |term: Term<'_>| {
+            let amounts = match term.line {
+                Some((line, sign)) => {
+                    let amounts: Vec<f64> = line.amounts.iter().map(|amount| sign * amount).collect();
+                    self.by_period(appraisal, &amounts)
+                }
+                None => "At the end".into(),
+            };
+            vec![term.label, amounts, self.whole(term.present_value)]
+        };
+        terms.into_iter().map(row).collect()
     }
 
     fn by_period(&self, appraisal: &Appraisal, amounts: &[f64]) -> Text {
