@@ -70,40 +70,53 @@ pub(super) struct Journal<'a> {
     last_stored: Option<String>,
 }
 
+/// What the events say, without reading the files that only vouch for them.
+pub(super) fn read_life(folder: &RunFolder) -> Result<Life> {
+    life_of(folder, &links_from(folder, folder.require(store::files::MANIFEST)?)?)
+}
+
+/// The manifest and the stored events, by number.
+fn links_from(folder: &RunFolder, manifest: Value) -> Result<BTreeMap<usize, Value>> {
+    let mut links = BTreeMap::from([(0, manifest)]);
+    let entries = match fs_err::read_dir(folder.path().join(files::EVENTS)) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(links),
+        entries => entries?,
+    };
+    for entry in entries {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        // Anything else is a stray, such as an editor's backup.
+        if let Some(number @ 1..) = name.strip_suffix(".json").and_then(|stem| stem.parse::<usize>().ok()) {
+            links.insert(number, folder.require(&files::event(number))?);
+        }
+    }
+    Ok(links)
+}
+
+fn life_of(folder: &RunFolder, links: &BTreeMap<usize, Value>) -> Result<Life> {
+    let event = |(number, json): (&usize, &Value)| {
+        Event::deserialize(json).map_err(|error| {
+            let path = folder.path().join(files::event(*number));
+            Error::new(format!("cannot read {}: {error}", path.display()), RESTORE)
+        })
+    };
+    let events = links.range(1..).map(event).collect::<Result<Vec<_>>>()?;
+    let advice: Option<Recommendation> = folder.read(store::files::RECOMMENDATION)?;
+    Ok(Life::of(events, advice.map(|advice| advice.action)))
+}
+
 impl<'a> Log<'a> {
     pub fn read(folder: &'a RunFolder) -> Result<Self> {
-        let mut links = BTreeMap::from([(0, folder.require(store::files::MANIFEST)?)]);
+        let manifest = folder.require(store::files::MANIFEST)?;
         // A reader holds no lock, and a writer stores an event before the files that name it. So those are read first,
         // and an act that is recorded meanwhile cannot look like one that is missing.
         let stored_head = folder.read(files::HEAD);
         let origin = |name| Some((name, folder.read::<Value>(name).ok()??["event"].as_u64()? as usize));
         let made_from = [files::DECISION, files::CONTRACT].into_iter().filter_map(origin).collect();
-        let entries = match fs_err::read_dir(folder.path().join(files::EVENTS)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                return Ok(Self { folder, links, stored_head, made_from });
-            }
-            entries => entries?,
-        };
-        for entry in entries {
-            let name = entry?.file_name().to_string_lossy().into_owned();
-            // Anything else is a stray, such as an editor's backup.
-            if let Some(number @ 1..) = name.strip_suffix(".json").and_then(|stem| stem.parse::<usize>().ok()) {
-                links.insert(number, folder.require(&files::event(number))?);
-            }
-        }
-        Ok(Self { folder, links, stored_head, made_from })
+        Ok(Self { folder, links: links_from(folder, manifest)?, stored_head, made_from })
     }
 
     pub fn life(&self) -> Result<Life> {
-        let event = |(number, json): (&usize, &Value)| {
-            Event::deserialize(json).map_err(|error| {
-                let path = self.folder.path().join(files::event(*number));
-                Error::new(format!("cannot read {}: {error}", path.display()), RESTORE)
-            })
-        };
-        let events = self.links.range(1..).map(event).collect::<Result<Vec<_>>>()?;
-        let advice: Option<Recommendation> = self.folder.read(store::files::RECOMMENDATION)?;
-        Ok(Life::of(events, advice.map(|advice| advice.action)))
+        life_of(self.folder, &self.links)
     }
 
     /// Each broken link, as a file's name and what is wrong with it.

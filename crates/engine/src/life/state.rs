@@ -2,7 +2,7 @@
 //!
 //! Money, reviews and state belong to the case, and are in its [`Account`](super::Account).
 
-use super::log::Log;
+use super::log::read_life;
 use super::{Act, Contract, Decision, Event, FirstView, History, State, sealed, typed};
 use crate::Result;
 use crate::store::RunFolder;
@@ -56,7 +56,7 @@ pub enum Influence {
 impl Life {
     /// Reads the events without checking their chain, which is the job of `validate`.
     pub fn load(folder: &RunFolder) -> Result<Self> {
-        Log::read(folder)?.life()
+        read_life(folder)
     }
 
     pub(super) fn of(mut events: Vec<Event>, advice: Option<Action>) -> Self {
