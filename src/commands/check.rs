@@ -46,7 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     ];
     let sizes = sizes.map(|(size, noun)| count(size as f64, noun)).join(", ");
     let sound = vec![views::heading(&case), Block::paragraph(format!("No problems: {sizes}."))];
-    let five_cases = vec![Block::part("The Green Book's five cases", kriterion_web::sponsor::five_cases(&case))];
+    let five_cases = vec![kriterion_web::sponsor::five_cases_part(&case)];
     terminal::show(&[sound, views::findings(&Analysis::recorded(&case, None, findings)), five_cases].concat());
     Ok(())
 }

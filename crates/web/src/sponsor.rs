@@ -12,9 +12,14 @@ pub(crate) fn annex(case: &Case) -> Vec<Block> {
         blocks.push(Block::part("Risk register", register));
     }
     if !blocks.is_empty() {
-        blocks.push(Block::part("The Green Book's five cases", five_cases(case)));
+        blocks.push(five_cases_part(case));
     }
     blocks
+}
+
+/// [`five_cases`] under its heading.
+pub fn five_cases_part(case: &Case) -> Block {
+    Block::part("The Green Book's five cases", five_cases(case))
 }
 
 /// The passages that were written, as quotations.

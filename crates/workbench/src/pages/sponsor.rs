@@ -40,7 +40,7 @@ fn show(app: &App, page_request: &PageRequest) -> Answer {
         .say(about)
         .buttons(buttons)
         .blocks(sponsor::words(&case).into_iter().chain(risks.map(|blocks| Block::part("Risks", blocks))))
-        .blocks([Block::part("The Green Book's five cases", sponsor::five_cases(&case))])
+        .blocks([sponsor::five_cases_part(&case)])
         .show()
 }
 
